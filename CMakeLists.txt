@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(tilecheck VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Conformance suite and reference device for HLSL Linear Algebra")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+option(TILECHECK_TESTS "Build the tests" ON)
+option(TILECHECK_WERROR "Treat warnings as errors" ON)
+set(TILECHECK_VULKAN_PREFIX "" CACHE PATH "Where recent Vulkan headers and glslang are installed")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Folders)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# In the order of their dependencies.
+foreach(folder IN ITEMS
+    support spec kernel program caps job oracle dxil compile cases pipeline
+    devices/cpu devices/vulkan devices/d3d12 devices check diagnosis runner report cli)
+  add_subdirectory(src/${folder})
+endforeach()
+
+if(TILECHECK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

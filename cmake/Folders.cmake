@@ -1,0 +1,48 @@
+# Each folder under src/ is one static library, and may include only the folders that it USES,
+# directly or through them. The test `layers` holds the sources to that.
+
+add_library(tilecheck_options INTERFACE)
+target_include_directories(tilecheck_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+# Designated initialisers leave members at their defaults on purpose. Contraction is off because a
+# result must not depend on where the compiler fuses a multiplication and an addition.
+target_compile_options(tilecheck_options INTERFACE
+  -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+  -ffp-contract=off $<$<BOOL:${TILECHECK_WERROR}>:-Werror>)
+
+function(tilecheck_target_name folder result)
+  string(REPLACE "/" "_" name "tilecheck_${folder}")
+  set(${result} ${name} PARENT_SCOPE)
+endfunction()
+
+# tilecheck_folder([USES folder...] [SOURCES file...] [OPTIMISED])
+# Without SOURCES it takes every .cpp file below the folder. OPTIMISED keeps a hot folder fast in a
+# debug build.
+function(tilecheck_folder)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "OPTIMISED" "" "USES;SOURCES")
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  tilecheck_target_name(${folder} target)
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  if(NOT arg_SOURCES)
+    set(arg_SOURCES ${PROJECT_BINARY_DIR}/empty.cpp)
+    file(CONFIGURE OUTPUT ${arg_SOURCES} CONTENT "")
+  endif()
+  add_library(${target} STATIC ${arg_SOURCES})
+  target_link_libraries(${target} PUBLIC tilecheck_options)
+  if(arg_OPTIMISED)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O2>)
+  endif()
+
+  set(allowed ${folder})
+  foreach(used IN LISTS arg_USES)
+    tilecheck_target_name(${used} used_target)
+    target_link_libraries(${target} PUBLIC ${used_target})
+    get_target_property(inherited ${used_target} TILECHECK_ALLOWED)
+    list(APPEND allowed ${inherited})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  set_target_properties(${target} PROPERTIES TILECHECK_ALLOWED "${allowed}")
+  list(JOIN allowed " " line)
+  set_property(GLOBAL APPEND PROPERTY TILECHECK_LAYERS "${line}")
+endfunction()

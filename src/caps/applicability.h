@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "caps/capabilities.h"
+#include "program/program.h"
+
+namespace tilecheck::caps {
+
+enum class Verdict : std::uint8_t {
+  Execute,
+  Skip,  // The device refused something optional.
+  Fail,  // It refused something that its tier mandates, or an answer failed or was malformed.
+};
+
+struct Applicability {
+  Verdict verdict = Verdict::Execute;
+  std::string reason;                   // The query and its answer, unless the verdict is Execute.
+  std::vector<Configuration> answered;  // Every query that was granted.
+};
+
+// Whether the device can run the program at this wave size: its limits, then every requirement.
+Applicability applicability(const program::Program& program, std::uint32_t wave_size,
+                            const Capabilities& capabilities);
+
+// The wave sizes that both the program and the device allow, in the order that a device tries
+// them: the shader's preferred size, then `favourite`, then the rest.
+std::vector<std::uint32_t> candidate_wave_sizes(const program::Program& program,
+                                                const Limits& limits, std::uint32_t favourite);
+
+}  // namespace tilecheck::caps

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "devices/open.h"
+
+// Commands describe themselves as data, so that only one file pays for the parser's header.
+namespace tilecheck::cli {
+
+enum class ExitCode : std::uint8_t { Ok = 0, Failure = 1, BadInput = 2, CouldNotRun = 3 };
+
+struct Option {
+  std::string name;   // "--jobs", or "PIPELINE" for a positional argument.
+  std::string value;  // How help shows the value: "N". Empty for a flag or a positional argument.
+  std::string help;
+  // A vector takes every remaining positional argument, those after `--` too.
+  std::variant<bool*, unsigned*, std::uint64_t*, double*, std::string*, std::optional<std::string>*,
+               std::optional<unsigned>*, std::vector<std::string>*>
+      target;
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<Option> options;
+  // Owns what the options point to. InputError becomes exit code 2, and Unavailable 3.
+  std::function<ExitCode()> run;
+};
+
+// --device and all that selects or configures one, with --jobs as its threads.
+void add_device_options(Command& command, devices::DeviceOptions& options);
+
+// What this process was started with, after the program's name. A command that must survive a
+// crash starts itself again with these and a hidden flag.
+const std::vector<std::string>& own_arguments();
+
+}  // namespace tilecheck::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+
+#include "spec/matrix.h"
+
+// Everything that the specification leaves to the device. The defaults are those of `reference`.
+namespace tilecheck::cpu {
+
+// Which thread holds which element of a Wave or ThreadGroup matrix.
+enum class LaneMap : std::uint8_t {
+  RowBlocks,     // Each thread holds one run of elements, in row order.
+  ColumnBlocks,  // The same, in column order.
+  Interleaved,   // Element e, in row order, is with thread e modulo the count.
+  Scattered,     // A fixed permutation, with unequal lengths.
+};
+
+enum class Rounding : std::uint8_t { NearestEven, TowardZero };
+enum class SumOrder : std::uint8_t { Forward, Backward, Pairwise };
+enum class SumWidth : std::uint8_t {
+  Result,  // Every partial sum is rounded to the result's type.
+  F32,     // Or F64, where an operand or the result is.
+  F64,
+};
+enum class Subnormals : std::uint8_t { Keep, Flush };
+// What a finite value beyond an FP8 type's range becomes.
+enum class Fp8Overflow : std::uint8_t { Saturate, NanOrInfinity };
+enum class BoundsCheck : std::uint8_t { PerElement, WholeMatrix };
+enum class OpaqueLayout : std::uint8_t { Tiled, Swizzled, Reversed };
+
+struct Arithmetic {
+  SumOrder sum_order = SumOrder::Forward;
+  SumWidth sum_width = SumWidth::F32;
+  Rounding sum_rounding = Rounding::NearestEven;
+  Rounding conversion_rounding = Rounding::NearestEven;  // From float to float.
+  Subnormals subnormals = Subnormals::Keep;
+  Fp8Overflow fp8_overflow = Fp8Overflow::Saturate;
+
+  bool operator==(const Arithmetic&) const = default;
+};
+
+struct Choices {
+  std::uint32_t wave_size = 32;  // When the shader leaves it open.
+  LaneMap lane_map = LaneMap::RowBlocks;
+  bool duplicate_elements = false;  // Two threads hold each element.
+  MatrixUse accumulator_layout = MatrixUse::A;
+  BoundsCheck bounds_check = BoundsCheck::PerElement;
+  OpaqueLayout opaque_layout = OpaqueLayout::Tiled;
+  Arithmetic arithmetic;
+
+  bool operator==(const Choices&) const = default;
+};
+
+}  // namespace tilecheck::cpu

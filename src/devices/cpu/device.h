@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "devices/cpu/profile.h"
+#include "job/device.h"
+
+namespace tilecheck::cpu {
+
+class Observer;
+
+struct Options {
+  unsigned threads = 1;
+  std::optional<std::string> fault;
+  Observer* observer = nullptr;  // Not owned.
+};
+
+// Throws InputError for an unknown fault.
+std::unique_ptr<job::Device> make_device(Profile profile, const Options& options);
+
+}  // namespace tilecheck::cpu

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/device.h"
+
+namespace tilecheck::devices {
+
+struct D3d12Options {
+  std::optional<std::string> agility_sdk;  // The folder of D3D12Core.dll.
+  std::optional<std::string> warp_library;
+  std::optional<std::string> caps_revision;
+};
+
+struct DeviceOptions {
+  std::string name = "cpu";
+  unsigned threads = 1;
+  std::optional<std::string> fault;
+  bool through_dxc = false;        // --compiler dxc; D3D12 always does this.
+  std::optional<std::string> dxc;  // --dxc
+  // A profile whose capabilities stand in for the device's own answers.
+  std::optional<std::string> assumed_caps;
+  bool validate = false;  // Vulkan's validation layer, or D3D12's debug layer.
+  bool verbose = false;   // Logs every query and answer to standard error.
+  D3d12Options d3d12;
+};
+
+// Throws InputError for a name or fault that is not known, and Unavailable for a device that is
+// not on this machine.
+std::unique_ptr<job::Device> open_device(const DeviceOptions& options);
+
+// The built-in profiles, then the drivers that were found.
+std::vector<job::DeviceInfo> list_devices(const DeviceOptions& options);
+
+}  // namespace tilecheck::devices

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "caps/capabilities.h"
+#include "job/job.h"
+
+namespace tilecheck::job {
+
+struct DeviceInfo {
+  std::string name;  // As --device takes it.
+  std::string description;
+  std::string driver;
+  // Whatever else identifies a run: the compiler and its dialect, the libraries that were loaded.
+  std::map<std::string, std::string> details;
+};
+
+struct Execution {
+  std::vector<Buffer> buffers;  // All of the job's, in its order.
+  // The operations that the back end built out of others.
+  std::vector<std::string> emulated;
+  // What a user should know, such as which group-shared rules decided a result.
+  std::vector<std::string> notes;
+  std::chrono::nanoseconds dispatch_time{};  // Without compilation and transfers.
+};
+
+// The device's API, its compiler's dialect or its capabilities rule the job out. A case skips.
+class Declined : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// The device or its compiler went wrong on a job that it should run. A case fails.
+class DeviceFailure : public std::runtime_error {
+ public:
+  DeviceFailure(std::string stage, const std::string& what)
+      : std::runtime_error(what), stage_(std::move(stage)) {}
+
+  // "dxc", "dxil", "glslang", "pipeline", "dispatch", "validation"
+  const std::string& stage() const { return stage_; }
+
+ private:
+  std::string stage_;
+};
+
+// The device cannot be used again. A case is recorded as a crash, and a new worker goes on.
+class DeviceLost : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual DeviceInfo info() const = 0;
+  virtual const caps::Capabilities& capabilities() const = 0;
+  // Throws Declined, DeviceFailure or DeviceLost; InputError if the job itself is unsound.
+  virtual Execution run(Job job) = 0;
+};
+
+}  // namespace tilecheck::job

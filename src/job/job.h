@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernel/kernel.h"
+#include "program/program.h"
+#include "support/bytes.h"
+
+// What a device is asked to do, as plain data. It holds no case name and no expected value.
+namespace tilecheck::job {
+
+enum class BufferId : std::uint32_t {};
+
+// A device uses the form that it can run. `program` always describes the shader.
+struct Shader {
+  program::Program program;
+  std::optional<kernel::Kernel> kernel;
+  Bytes dxil;
+  GroupSharedRules group_shared_rules = GroupSharedRules::Current;
+};
+
+struct Buffer {
+  std::string name;
+  Bytes bytes;
+};
+
+struct TypedFormat {
+  ComponentType component = ComponentType::F32;
+  std::uint32_t channels = 1;
+};
+
+struct View {
+  BufferId buffer{};
+  std::uint64_t offset = 0;
+  std::optional<std::uint64_t> length;  // None reaches to the buffer's end.
+  program::ResourceKind kind = program::ResourceKind::Raw;
+  std::uint32_t stride = 0;         // Of a structured view.
+  TypedFormat format;               // Of a typed view.
+  std::optional<BufferId> counter;  // Four bytes.
+};
+
+enum class BindingKind : std::uint8_t {
+  Table,
+  RootDescriptor,  // It has no bounds on a real device.
+  RootConstants,
+  Heap,  // The register's number is the index in ResourceDescriptorHeap.
+};
+
+struct Binding {
+  program::Register place;
+  View view;
+  BindingKind kind = BindingKind::Table;
+};
+
+struct Dispatch {
+  std::shared_ptr<const Shader> shader;
+  std::vector<Binding> bindings;
+  std::array<std::uint32_t, 3> groups = {1, 1, 1};
+};
+
+struct MatrixInBuffer {
+  BufferId buffer{};
+  std::uint64_t offset = 0;
+  MatrixLayout layout = MatrixLayout::RowMajor;  // Never a transposed one.
+  std::uint32_t stride = 0;                      // Bytes; 0 for an optimal layout.
+};
+
+// Only the device knows the size of an optimal layout. Before the first step it extends, with
+// zeros, any buffer that is too short for such a matrix.
+struct LayoutConversion {
+  ComponentType component = ComponentType::F16;
+  Shape shape;
+  MatrixInBuffer source;
+  MatrixInBuffer destination;
+};
+
+// Each step sees all that the earlier ones wrote.
+using Step = std::variant<Dispatch, LayoutConversion>;
+
+struct Job {
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  std::uint64_t schedule_seed = 0;  // For a device that chooses its own interleaving.
+};
+
+}  // namespace tilecheck::job

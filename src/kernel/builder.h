@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "kernel/kernel.h"
+
+namespace tilecheck::kernel {
+
+// Builds a kernel statement by statement. A method that takes a name declares a variable, and
+// returns the expression that reads it; names are made unique. Matrix arguments and assignment
+// targets must be such expressions. Anything that proposal 0035 forbids throws std::logic_error,
+// so a case cannot hold a shader that is statically illegal.
+class Builder {
+ public:
+  Builder(std::uint32_t wave_size, std::uint32_t group_size);
+
+  Expr parameter(std::string_view name);
+  BufferId read_only_buffer(std::string_view name);
+  BufferId writable_buffer(std::string_view name);
+  SharedId shared_array(SharedArray array);
+  void need_bounds_checks();
+
+  Expr declare(std::string_view name, const Expr& value);
+  void assign(const Expr& variable, const Expr& value);
+  void when(const Expr& condition, const std::function<void()>& then,
+            const std::function<void()>& otherwise = {});
+  void loop(std::string_view counter, const Expr& first, const Expr& end, const Expr& step,
+            const std::function<void(const Expr& counter)>& body);
+  void barrier();
+  Expr wave_active_sum(std::string_view name, const Expr& value);
+  Expr wave_read_lane_first(std::string_view name, const Expr& value);
+
+  // A scalar or a vector.
+  Expr load(std::string_view name, const Type& type, BufferId buffer, const Expr& offset);
+  void store(BufferId buffer, const Expr& offset, const Expr& value);
+  Expr load(std::string_view name, SharedId array, const Expr& index);
+  void store(SharedId array, const Expr& index, const Expr& value);
+
+  Expr load_matrix(std::string_view name, const MatrixType& type, const Place& place);
+  void store_matrix(const Expr& matrix, const Place& place);
+  void interlocked_accumulate(const Expr& matrix, const Place& place,
+                              std::optional<ComponentType> target = {});
+  Expr splat(std::string_view name, const MatrixType& type, const Expr& value);
+  Expr cast(std::string_view name, const Expr& matrix, ComponentType component, MatrixUse use,
+            bool transpose = false);
+  Expr length(std::string_view name, const Expr& matrix);
+  Expr get_coordinate(std::string_view name, const Expr& matrix, const Expr& index);
+  Expr get(std::string_view name, const Expr& matrix, const Expr& index);
+  void set(const Expr& matrix, const Expr& index, const Expr& value);
+  Expr multiply(std::string_view name, ComponentType result, const Expr& a, const Expr& b);
+  void multiply_accumulate(const Expr& accumulator, const Expr& a, const Expr& b);
+  void accumulate(const Expr& accumulator, const Expr& addend);
+  Expr accumulator_layout(std::string_view name);
+
+  Expr matvec(std::string_view name, ComponentType result, const Expr& matrix, const Expr& input,
+              const Bias& bias = {});
+  Expr outer_product(std::string_view name, ComponentType result, const Expr& a, const Expr& b);
+  Expr convert(std::string_view name, ComponentType to, const Expr& input);
+  void interlocked_accumulate(BufferId buffer, const Expr& offset, const Expr& vector);
+
+  Kernel finish();
+
+ private:
+  Kernel kernel_;
+  std::vector<Block> open_blocks_;
+};
+
+}  // namespace tilecheck::kernel

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tilecheck::program {
+
+// Comments give the operands in order, then [the attribute]. The set is small on purpose: a front
+// end composes the rest. A handle is an I32 that means something only to the device.
+enum class Op : std::uint8_t {
+  // Element by element, on operands and a result of one type. Integers wrap, shift counts are
+  // taken modulo the width, and a division or remainder by zero gives all ones.
+  Add,
+  Sub,
+  Mul,
+  UDiv,
+  SDiv,
+  URem,
+  SRem,
+  Shl,
+  LShr,
+  AShr,
+  And,  // Also on Bool, as are Or, Xor, Eq and Ne.
+  Or,
+  Xor,
+  UMin,
+  UMax,
+  SMin,
+  SMax,
+  CountBits,
+  ReverseBits,
+  CountLeadingZeros,  // Both give the width for zero.
+  CountTrailingZeros,
+  FAdd,
+  FSub,
+  FMul,
+  FDiv,
+  FRem,
+  FMin,  // Both prefer a number to a NaN.
+  FMax,
+  Fma,  // a * b + c, rounded once
+  FAbs,
+  Saturate,
+  Sqrt,
+  Rsqrt,
+  Exp2,
+  Log2,
+  Sin,
+  Cos,
+  Tan,
+  Asin,
+  Acos,
+  Atan,
+  Sinh,
+  Cosh,
+  Tanh,
+  Frac,
+  RoundEven,
+  Floor,
+  Ceil,
+  RoundTowardZero,
+
+  // Element by element, giving Bool. Float comparisons are false on a NaN, except FNe.
+  Eq,
+  Ne,
+  ULt,
+  ULe,
+  SLt,
+  SLe,
+  FEq,
+  FNe,
+  FLt,
+  FLe,
+
+  // Element by element, to the result's scalar type. Bool may be an integer source or result.
+  Truncate,
+  ZeroExtend,
+  SignExtend,
+  FloatConvert,     // Rounds to nearest even.
+  FloatToUnsigned,  // Both round toward zero and saturate, and a NaN gives 0.
+  FloatToSigned,
+  UnsignedToFloat,
+  SignedToFloat,
+
+  // The ops above are those that `is_elementwise`.
+  Bitcast,  // Between numbers of the same total size.
+  Select,   // Bool (one, or one per element), if true, if false. Matrices too.
+  Extract,  // vector, I32 index. Out of range gives 0.
+  Insert,   // vector, I32 index, scalar. Out of range changes nothing.
+  Compose,  // Scalars and vectors, joined in order.
+  Shuffle,  // vector, vector [Shuffle]
+
+  // All give an I32.
+  DispatchThreadId,  // [Axis]
+  GroupId,           // [Axis]
+  GroupThreadId,     // [Axis]
+  GroupIndex,
+  GroupWaveIndex,
+  GroupWaveCount,
+  LaneIndex,
+  LaneCount,
+
+  CreateHandle,      // register number, not counted from the range's start [RangeId]
+  CreateHeapHandle,  // heap index
+  // The value's type gives the size. Reads out of bounds give 0, and writes do nothing.
+  BufferLoad,     // handle, index, offset [BufferAccess]
+  BufferStore,    // handle, index, offset, value [BufferAccess]
+  BufferAtomic,   // handle, index, offset, value, (comparand) [BufferAccess]; gives the old value
+  BufferSize,     // handle; gives bytes of a raw view, elements of any other
+  UpdateCounter,  // handle, I32 step; gives the old count going up, the new one going down
+
+  // Offsets are bytes, except that they count matrices in an array of matrices.
+  ArrayLoad,    // offset [ArrayAccess]
+  ArrayStore,   // offset, value [ArrayAccess]
+  ArrayAtomic,  // offset, value, (comparand) [ArrayAccess]; gives the old value
+  Barrier,      // [BarrierMode]
+
+  WaveIsFirstLane,
+  WaveBallot,         // Bool; gives 4 x I32
+  WaveReadLaneAt,     // value, I32 lane
+  WaveReadLaneFirst,  // value
+  WaveAllEqual,       // value; gives a Bool per element
+  WaveReduce,         // value [Combiner]
+  WavePrefix,         // value, (4 x I32 partition mask) [Combiner]; excludes the lane itself
+  WaveMatch,          // value; gives 4 x I32
+
+  // LinAlg. Offset, stride and layout are I32 values, as they are in DXIL.
+  MatrixFill,              // scalar [Interpretation]
+  MatrixCast,              // matrix [MatrixCast]
+  MatrixLoad,              // handle, offset, stride, layout [MatrixAccess]
+  MatrixStore,             // handle, offset, stride, layout, matrix [MatrixAccess]
+  MatrixAccumulateStore,   // handle, offset, stride, layout, matrix [MatrixAccess]
+  SharedMatrixLoad,        // base in bytes, offset, stride, layout [SharedMatrixAccess]
+  SharedMatrixStore,       // base, offset, stride, layout, matrix [SharedMatrixAccess]
+  SharedMatrixAccumulate,  // base, offset, stride, layout, matrix [SharedMatrixAccess]
+  MatrixLength,            // matrix
+  MatrixGetCoordinate,     // matrix, index; gives 2 x I32: the row, then the column
+  MatrixGet,               // matrix, index; gives a scalar of the matrix's component type
+  MatrixSet,               // matrix, index, such a scalar; gives the new matrix
+  MatrixMultiply,          // a, b, (accumulator)
+  MatrixAccumulate,        // accumulator, addend
+  AccumulatorLayout,
+  MatVec,            // matrix, input, (bias) [MatVec]
+  OuterProduct,      // vector, vector [Interpretation]
+  Convert,           // vector [Conversion]
+  VectorAccumulate,  // handle, offset, vector [VectorAccess]
+};
+
+constexpr bool is_elementwise(Op op) {
+  return op < Op::Bitcast;
+}
+
+constexpr bool is_linalg(Op op) {
+  return op >= Op::MatrixFill;
+}
+
+}  // namespace tilecheck::program

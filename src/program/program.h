@@ -1,0 +1,129 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/attributes.h"
+#include "program/op.h"
+#include "program/resources.h"
+#include "spec/matrix.h"
+#include "support/bytes.h"
+#include "support/ids.h"
+
+// The executable form of a shader: one function in SSA form, whose blocks take parameters in place
+// of phi nodes. Kernels and DXIL both become this.
+namespace tilecheck::program {
+
+enum class ValueId : std::uint32_t {};
+enum class BlockId : std::uint32_t {};
+
+// Integers have no sign; the op decides. A Bool is 0 or 1 in one byte.
+enum class Scalar : std::uint8_t { Bool, I8, I16, I32, I64, F16, F32, F64 };
+
+constexpr std::uint32_t size_of(Scalar scalar) {
+  constexpr std::array<std::uint32_t, 8> kSizes = {1, 1, 2, 4, 8, 2, 4, 8};
+  return kSizes[index_of(scalar)];
+}
+
+constexpr bool is_float(Scalar scalar) {
+  return scalar >= Scalar::F16;
+}
+
+// A number (a scalar is a vector of length 1), or a matrix.
+struct Type {
+  Scalar scalar = Scalar::I32;
+  std::uint32_t length = 1;
+  std::optional<MatrixType> matrix;
+
+  bool operator==(const Type&) const = default;
+};
+
+struct Value {
+  Type type;
+  // A constant's bytes. An undefined number is a constant of zeros; an undefined matrix is a
+  // constant with no bytes, and reads as zeros.
+  std::optional<Bytes> constant;
+};
+
+// The user's own line, outside any header that was inlined. Line 0 is unknown.
+struct SourceLocation {
+  std::uint32_t file = 0;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;  // Empty unless the shader carries it.
+};
+
+struct Instruction {
+  Op op = Op::Add;
+  std::optional<ValueId> result;
+  std::vector<ValueId> operands;
+  Attribute attribute;
+  SourceLocation location;
+
+  template <typename T>
+  const T& get() const {
+    return std::get<T>(attribute);
+  }
+};
+
+// The arguments are assigned to the target's parameters, all at once.
+struct Edge {
+  BlockId target{};
+  std::vector<ValueId> arguments;
+};
+
+// No edge returns, and one edge jumps. With a selector, a thread takes edges[i] if the selector
+// equals cases[i], and otherwise the last edge: an `if` is the one case 1.
+struct Terminator {
+  std::optional<ValueId> selector;
+  std::vector<std::uint64_t> cases;
+  std::vector<Edge> edges;
+};
+
+struct Block {
+  std::vector<ValueId> parameters;
+  std::vector<Instruction> instructions;
+  Terminator terminator;
+};
+
+enum class ArraySpace : std::uint8_t { Local, Constant, GroupShared };
+
+struct Array {
+  std::string name;
+  ArraySpace space = ArraySpace::Local;
+  Type element;            // The innermost number type, or the matrix type.
+  std::uint32_t size = 0;  // Bytes, or the number of matrices.
+  Bytes initial;           // Empty, or `size` bytes.
+};
+
+// What [WaveSize] allows.
+struct WaveSizeRange {
+  std::uint32_t min = 0;
+  std::uint32_t max = 0;
+  std::optional<std::uint32_t> preferred;
+};
+
+struct Program {
+  std::array<std::uint32_t, 3> threads = {1, 1, 1};
+  std::optional<WaveSizeRange> wave_size;
+  std::vector<ResourceRange> resources;
+  std::optional<std::vector<RootParameter>> root_signature;
+  std::vector<Array> arrays;
+  std::vector<Value> values;
+  // The first is the entry. They may come in any order, but the graph must be reducible.
+  std::vector<Block> blocks;
+  std::vector<SourceFile> files;
+
+  std::uint32_t group_size() const { return threads[0] * threads[1] * threads[2]; }
+  const Value& value(ValueId id) const { return values[index_of(id)]; }
+  const Type& type_of(ValueId id) const { return value(id).type; }
+};
+
+}  // namespace tilecheck::program

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "support/bytes.h"
+
+namespace tilecheck {
+
+// Both throw InputError, naming the file, if it cannot be read or is larger than `limit` bytes.
+Bytes read_file(const std::filesystem::path& path, std::uint64_t limit);
+// Drops a UTF-8 byte-order mark, and refuses UTF-16 by name.
+std::string read_text_file(const std::filesystem::path& path, std::uint64_t limit);
+
+// Both throw Unavailable, naming the file and the cause, unless every byte was written.
+void write_file(const std::filesystem::path& path, ByteSpan bytes);
+void write_text_file(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace tilecheck

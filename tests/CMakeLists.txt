@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+# tilecheck_unit_tests(USES folder...): one GoogleTest program from the .cpp files of a folder.
+function(tilecheck_unit_tests)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "USES")
+  get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  foreach(used IN LISTS arg_USES)
+    tilecheck_target_name(${used} target)
+    target_link_libraries(${name}_tests PRIVATE ${target})
+  endforeach()
+  target_link_libraries(${name}_tests PRIVATE GTest::gmock_main rapidcheck)
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name}_tests PRIVATE TILECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising test bodies costs far more time than it saves.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  add_test(NAME unit.${name} COMMAND ${name}_tests --gtest_brief=1)
+  set_tests_properties(unit.${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+file(GLOB unit_lists CONFIGURE_DEPENDS unit/*/CMakeLists.txt)
+foreach(list IN LISTS unit_lists)
+  get_filename_component(folder ${list} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+# These drive the real program.
+file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(module ${script} NAME_WE)
+  string(REPLACE "test_" "program." name ${module})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/program)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "TILECHECK=${PROJECT_BINARY_DIR}/tilecheck")
+endforeach()
+
+get_property(layers GLOBAL PROPERTY TILECHECK_LAYERS)
+add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py
+                             ${PROJECT_SOURCE_DIR}/src ${layers})
