@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -64,8 +65,28 @@ class Builder {
   Kernel finish();
 
  private:
+  std::string unique(std::string_view name);
+  VariableId new_variable(std::string_view name, const Type& type);
+  Expr read(VariableId variable) const;
+  // These check that what a statement mentions exists and is in scope, and hand it back.
+  const Expr& used(const Expr& value) const;
+  const Expr& used_index(const Expr& value) const;
+  VariableId used_variable(const Expr& variable) const;
+  BufferId used_buffer(BufferId buffer, bool writes) const;
+  const Place& used_place(const Place& place, const MatrixType& matrix, ComponentType in_memory,
+                          bool writes) const;
+  Block nested(const std::function<void()>& body);
+  void add(Statement statement);
+  // Adds Action{a new variable, operands...}.
+  template <typename Action, typename... Operands>
+  Expr define(std::string_view name, const Type& type, Operands... operands);
+
+  enum class Access : std::uint8_t { Mutable, Counter, OutOfScope };
+
   Kernel kernel_;
   std::vector<Block> open_blocks_;
+  std::vector<Access> access_;  // By variable.
+  std::vector<std::string> names_;
 };
 
 }  // namespace tilecheck::kernel
