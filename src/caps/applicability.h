@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "caps/capabilities.h"
+#include "caps/requirements.h"
 #include "program/program.h"
 
 namespace tilecheck::caps {
@@ -24,6 +25,10 @@ struct Applicability {
 // Whether the device can run the program at this wave size: its limits, then every requirement.
 Applicability applicability(const program::Program& program, std::uint32_t wave_size,
                             const Capabilities& capabilities);
+
+// The same for one requirement, such as a gate that a case adds to those of its shader. To ask for
+// TRANSPOSE, give a transposed layout.
+Applicability applicability(const Requirement& requirement, const Capabilities& capabilities);
 
 // The wave sizes that both the program and the device allow, in the order that a device tries
 // them: the shader's preferred size, then `favourite`, then the rest.

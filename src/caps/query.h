@@ -90,6 +90,9 @@ struct GroupSizes {
   std::uint32_t max = 0;
   std::uint32_t preferred = 0;  // 0 is no preference.
 
+  bool allow(std::uint32_t size) const {
+    return min != 0 && size >= min && size <= max && size % min == 0;
+  }
   auto operator<=>(const GroupSizes&) const = default;
 };
 
@@ -102,7 +105,11 @@ struct Answer {
   auto operator<=>(const Answer&) const = default;
 };
 
+// "SUPPORTED | TRANSPOSE", or "not supported".
+std::string describe_flags(std::uint32_t flags);
+// "construction of Matrix<F16, 16, 8, A, Wave> at wave size 32, group size 64"
 std::string describe(const Query& query);
+// The query, a colon and the answer.
 std::string describe(const Query& query, const Answer& answer);
 
 }  // namespace tilecheck::caps

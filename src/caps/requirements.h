@@ -22,6 +22,9 @@ struct Requirement {
 // What the program's own operations need at this wave size, each once.
 std::vector<Requirement> requirements(const program::Program& program, std::uint32_t wave_size);
 
+// The sum of the program's group-shared arrays.
+std::uint64_t group_shared_bytes(const program::Program& program);
+
 std::string describe(const Requirement& requirement);
 
 }  // namespace tilecheck::caps

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "caps/capabilities.h"
@@ -36,6 +37,8 @@ struct ConstructionEntry {
   Sizes columns;
   WaveSizes wave_sizes;
   std::optional<Sizes> group_sizes;  // None is every size.
+
+  bool operator==(const ConstructionEntry&) const = default;
 };
 
 struct MultiplyEntry {
@@ -47,6 +50,8 @@ struct MultiplyEntry {
   Sizes n;
   WaveSizes wave_sizes;
   Answer answer;
+
+  bool operator==(const MultiplyEntry&) const = default;
 };
 
 struct VectorMatrixEntry {
@@ -56,17 +61,23 @@ struct VectorMatrixEntry {
   // A bias of the result's type, and no bias, are always covered.
   Types other_biases;
   Answer answer;
+
+  bool operator==(const VectorMatrixEntry&) const = default;
 };
 
 struct OuterProductEntry {
   Types input;
   Types result;
+
+  bool operator==(const OuterProductEntry&) const = default;
 };
 
 struct AccumulateStoreEntry {
   Types types;
   std::vector<Destination> destinations;
   std::vector<MatrixScope> scopes;
+
+  bool operator==(const AccumulateStoreEntry&) const = default;
 };
 
 struct Table {
@@ -77,6 +88,8 @@ struct Table {
   std::vector<VectorMatrixEntry> vector_matrix;
   std::vector<OuterProductEntry> outer_product;
   std::vector<AccumulateStoreEntry> accumulate_store;
+
+  bool operator==(const Table&) const = default;
 };
 
 class TableCapabilities final : public Capabilities {
@@ -87,6 +100,7 @@ class TableCapabilities final : public Capabilities {
   Limits limits() const override { return table_.limits; }
   Answer ask(const Query& query) const override;
   std::optional<std::vector<Configuration>> enumerate() const override;
+  const Table* source_table() const override { return &table_; }
 
  private:
   Table table_;
@@ -96,7 +110,15 @@ class TableCapabilities final : public Capabilities {
 Table table_from_json(const nlohmann::ordered_json& json);
 nlohmann::ordered_json to_json(const Table& table);
 
-// The table of any device, from its enumeration and its answers.
+// The device's enumeration. If it has none, the smallest power-of-two shapes that it says yes to.
+std::vector<Configuration> native_configurations(const Capabilities& capabilities);
+
+// The table of any device, from its native configurations and its answers about larger shapes.
 Table capture(const Capabilities& capabilities);
+
+// "16", "4..128" or "16..128 by 16", as in files.
+std::string describe(const Sizes& sizes);
+// For the terminal: the limits, then one aligned section for each kind of query.
+std::string render(const Table& table);
 
 }  // namespace tilecheck::caps

@@ -1,0 +1,104 @@
+#include "caps/rules.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "spec/limits.h"
+#include "support/overloaded.h"
+
+namespace tilecheck::caps {
+namespace {
+
+using Problem = std::optional<std::string>;
+
+Problem flags_problem(const Answer& answer) {
+  if (answer.flags > 0xF) return "only the low four flag bits are defined";
+  if (answer.flags != 0 && !answer.has(SupportFlag::Supported)) {
+    return "no flag may be set without SUPPORTED";
+  }
+  return std::nullopt;
+}
+
+Problem matrix_flags_problem(const Answer& answer) {
+  if (Problem problem = flags_problem(answer)) return problem;
+  if (answer.has(SupportFlag::EmulatedInputs) || answer.has(SupportFlag::Transpose)) {
+    return "EMULATED_INPUTS and TRANSPOSE belong to vector-matrix multiplies only";
+  }
+  return std::nullopt;
+}
+
+Problem group_sizes_problem(const GroupSizes& sizes) {
+  if (sizes.min == 0) return "the minimum group size may not be 0";
+  if (!sizes.allow(sizes.max)) return "the maximum group size must be a multiple of the minimum";
+  if (sizes.preferred != 0 && !sizes.allow(sizes.preferred)) {
+    return "the preferred group size must be 0 or a valid size";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Problem malformation(const Limits& limits) {
+  if (limits.tier && *limits.tier != Tier::None && *limits.tier != Tier::Tier1) {
+    return "the tier must be 0 or 0x10";
+  }
+  if (!std::has_single_bit(limits.min_wave_size) || !std::has_single_bit(limits.max_wave_size)) {
+    return "wave sizes must be powers of two";
+  }
+  if (limits.max_wave_size < limits.min_wave_size) {
+    return "the maximum wave size may not be below the minimum";
+  }
+  return std::nullopt;
+}
+
+Problem malformation(const Query& query, const Answer& answer) {
+  return std::visit(
+      Overloaded{[&](const WaveMultiplyQuery&) { return matrix_flags_problem(answer); },
+                 [&](const ThreadGroupMultiplyQuery&) -> Problem {
+                   if (Problem problem = matrix_flags_problem(answer)) return problem;
+                   return answer.flags == 0 ? Problem{} : group_sizes_problem(answer.group_sizes);
+                 },
+                 [&](const VectorMatrixQuery& q) -> Problem {
+                   if (Problem problem = flags_problem(answer)) return problem;
+                   if (answer.has(SupportFlag::EmulatedInputs) && !is_fp8(q.matrix)) {
+                     return "EMULATED_INPUTS is for FP8 matrices only";
+                   }
+                   return std::nullopt;
+                 },
+                 [&](const auto&) -> Problem {
+                   if (answer.flags > 1) return "a BOOL must be 0 or 1";
+                   return std::nullopt;
+                 }},
+      query);
+}
+
+bool grants(const Query& query, const Answer& answer) {
+  const auto* group = std::get_if<ThreadGroupMultiplyQuery>(&query);
+  return answer.has(SupportFlag::Supported) &&
+         (group == nullptr || answer.group_sizes.allow(group->group_size));
+}
+
+std::vector<std::uint32_t> wave_sizes_of(const Limits& limits) {
+  std::vector<std::uint32_t> sizes;
+  for (const std::uint32_t size : kWaveSizes) {
+    if (size >= limits.min_wave_size && size <= limits.max_wave_size) sizes.push_back(size);
+  }
+  return sizes;
+}
+
+std::uint32_t usual_group_size(const GroupSizes& sizes, std::uint32_t wave_size) {
+  if (sizes.allow(sizes.preferred)) return sizes.preferred;
+  const std::uint32_t whole_waves = std::lcm(sizes.min, wave_size);
+  return sizes.allow(whole_waves) ? whole_waves : sizes.min;
+}
+
+bool is_mandatory(const Query& query) {
+  const auto* q = std::get_if<VectorMatrixQuery>(&query);
+  if (q == nullptr || q->bias.value_or(q->result) != q->result) return false;
+  return std::any_of(kTier1Vectors.begin(), kTier1Vectors.end(), [&](const Tier1Vector& row) {
+    return row.vector == q->vector && row.matrix == q->matrix && row.result == q->result;
+  });
+}
+
+}  // namespace tilecheck::caps
