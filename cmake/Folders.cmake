@@ -16,13 +16,18 @@ endfunction()
 
 # tilecheck_folder([USES folder...] [SOURCES file...] [OPTIMISED])
 # Without SOURCES it takes every .cpp file below the folder. OPTIMISED keeps a hot folder fast in a
-# debug build.
+# debug build. A file named *_posix.cpp or *_win32.cpp is built on that platform only.
 function(tilecheck_folder)
   cmake_parse_arguments(PARSE_ARGV 0 arg "OPTIMISED" "" "USES;SOURCES")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
   tilecheck_target_name(${folder} target)
   if(NOT arg_SOURCES)
     file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  if(WIN32)
+    list(FILTER arg_SOURCES EXCLUDE REGEX "_posix\\.cpp$")
+  else()
+    list(FILTER arg_SOURCES EXCLUDE REGEX "_win32\\.cpp$")
   endif()
   if(NOT arg_SOURCES)
     set(arg_SOURCES ${PROJECT_BINARY_DIR}/empty.cpp)
