@@ -1,1 +1,15 @@
-tilecheck_folder(USES report pipeline check)
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+tilecheck_folder(USES report pipeline check SOURCES ${sources})
+target_link_libraries(tilecheck_cli PRIVATE CLI11::CLI11)
+# The parser runs once, and optimising it takes longer than the rest of the folder.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(tilecheck main.cpp)
+target_link_libraries(tilecheck PRIVATE tilecheck_cli)
+set_target_properties(tilecheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(MINGW)
+  target_link_options(tilecheck PRIVATE -municode)
+endif()
