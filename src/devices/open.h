@@ -8,6 +8,10 @@
 
 #include "job/device.h"
 
+namespace tilecheck::cpu {
+struct Profile;
+}
+
 namespace tilecheck::devices {
 
 struct D3d12Options {
@@ -33,7 +37,14 @@ struct DeviceOptions {
 // not on this machine.
 std::unique_ptr<job::Device> open_device(const DeviceOptions& options);
 
-// The built-in profiles, then the drivers that were found.
-std::vector<job::DeviceInfo> list_devices(const DeviceOptions& options);
+// `cpu`, then the built-in profiles.
+std::vector<job::DeviceInfo> list_profiles();
+// The drivers that were found. This loads them, so it may crash or hang.
+std::vector<job::DeviceInfo> list_drivers(const DeviceOptions& options);
+
+// Whether the name is `cpu` or `cpu:PROFILE`.
+bool is_cpu(const std::string& name);
+// The profile behind such a name, and none for any other. Throws InputError.
+std::optional<cpu::Profile> cpu_profile(const std::string& name);
 
 }  // namespace tilecheck::devices

@@ -1,0 +1,87 @@
+#include "devices/open.h"
+
+#include <fmt/core.h>
+
+#include <string_view>
+
+#include "devices/cpu/device.h"
+#include "devices/cpu/profile.h"
+#include "devices/decorators.h"
+#include "support/choices.h"
+#include "support/error.h"
+
+namespace tilecheck::devices {
+namespace {
+
+// "cpu:tier1" is the family "cpu" and the member "tier1".
+struct DeviceName {
+  std::string family;
+  std::optional<std::string> member;
+};
+
+DeviceName split_name(const std::string& name) {
+  const std::size_t colon = name.find(':');
+  if (colon == std::string::npos) return {.family = name};
+  return {.family = name.substr(0, colon), .member = name.substr(colon + 1)};
+}
+
+InputError unknown_device(const std::string& name) {
+  std::vector<std::string> names = {"cpu", "vulkan", "d3d12", "d3d12:warp"};
+  for (const std::string& profile : cpu::built_in_profiles()) names.push_back("cpu:" + profile);
+  return InputError(unknown_choice("device", name, names));
+}
+
+std::unique_ptr<job::Device> open_cpu(const DeviceOptions& options,
+                                      const std::optional<caps::Table>& assumed) {
+  cpu::Profile profile = *cpu_profile(options.name);
+  // This device holds shaders to its own table, where a driver would simply run them.
+  if (assumed) profile.capabilities = *assumed;
+  return cpu::make_device(std::move(profile), {.threads = options.threads, .fault = options.fault});
+}
+
+std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {
+  const DeviceName name = split_name(options.name);
+  if (name.family != "vulkan" && name.family != "d3d12") throw unknown_device(options.name);
+  if (options.fault) {
+    throw InputError(fmt::format("--fault needs the CPU device, not {}", options.name));
+  }
+  throw Unavailable(fmt::format("this tilecheck was built without {}", name.family));
+}
+
+}  // namespace
+
+bool is_cpu(const std::string& name) {
+  return split_name(name).family == "cpu";
+}
+
+std::optional<cpu::Profile> cpu_profile(const std::string& name) {
+  if (!is_cpu(name)) return std::nullopt;
+  return cpu::load_profile(split_name(name).member.value_or("reference"));
+}
+
+std::unique_ptr<job::Device> open_device(const DeviceOptions& options) {
+  std::optional<caps::Table> assumed;
+  if (options.assumed_caps) assumed = cpu::load_profile(*options.assumed_caps).capabilities;
+
+  std::unique_ptr<job::Device> device =
+      is_cpu(options.name) ? open_cpu(options, assumed) : open_driver(options);
+  if (assumed) device = with_assumed_caps(std::move(device), std::move(*assumed));
+  if (options.verbose) device = with_logged_queries(std::move(device));
+  return device;
+}
+
+std::vector<job::DeviceInfo> list_profiles() {
+  std::vector<job::DeviceInfo> found = {
+      {.name = "cpu", .description = "The built-in CPU device, as cpu:reference"}};
+  for (const std::string& name : cpu::built_in_profiles()) {
+    found.push_back({.name = "cpu:" + name, .description = cpu::load_profile(name).description});
+  }
+  return found;
+}
+
+std::vector<job::DeviceInfo> list_drivers([[maybe_unused]] const DeviceOptions& options) {
+  std::vector<job::DeviceInfo> found;
+  return found;
+}
+
+}  // namespace tilecheck::devices
