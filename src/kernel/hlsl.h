@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "kernel/kernel.h"
 
@@ -13,6 +14,9 @@ enum class HlslDialect : std::uint8_t {
   Main,
   Preview,  // DXC 1.10.2605.24 and .37
 };
+
+// "main", "preview"
+std::string_view dialect_name(HlslDialect dialect);
 
 // Why `dialect` cannot express the kernel, if it cannot.
 std::optional<std::string> hlsl_obstacle(const Kernel& kernel, HlslDialect dialect);
