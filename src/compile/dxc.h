@@ -24,6 +24,8 @@ struct Dxc {
   std::string version;
   kernel::HlslDialect dialect = kernel::HlslDialect::Main;
   std::optional<std::filesystem::path> header_folder;  // None if dx/linalg.h is built in.
+  // Changes when the compiler is rebuilt or its header is edited, even if the version does not.
+  std::string fingerprint;
 };
 
 // Tries `given`, else $DXC, else the path. Throws Unavailable, saying where to get one.
@@ -32,7 +34,8 @@ Dxc find_dxc(const std::optional<std::string>& given);
 // Generated HLSL. The result is cached by content and compiler.
 Bytes compile_source(const Dxc& dxc, std::string_view hlsl);
 
-// A user's file, with debug information. `flags` override the default target and entry point.
+// A user's file, with debug information. `flags` override the entry point and the default target,
+// `-T cs_6_10 -enable-16bit-types`.
 Bytes compile_file(const Dxc& dxc, const std::filesystem::path& hlsl, std::string_view entry_point,
                    const std::vector<std::string>& flags);
 

@@ -7,6 +7,7 @@
 #include "devices/cpu/device.h"
 #include "devices/cpu/profile.h"
 #include "devices/decorators.h"
+#include "devices/through_dxc.h"
 #include "support/choices.h"
 #include "support/error.h"
 
@@ -60,11 +61,17 @@ std::optional<cpu::Profile> cpu_profile(const std::string& name) {
 }
 
 std::unique_ptr<job::Device> open_device(const DeviceOptions& options) {
+  const std::string family = split_name(options.name).family;
+  if (options.through_dxc && family == "vulkan") {
+    throw InputError("--compiler dxc makes DXIL, which a Vulkan device cannot run");
+  }
   std::optional<caps::Table> assumed;
   if (options.assumed_caps) assumed = cpu::load_profile(*options.assumed_caps).capabilities;
 
   std::unique_ptr<job::Device> device =
       is_cpu(options.name) ? open_cpu(options, assumed) : open_driver(options);
+  if (options.through_dxc || family == "d3d12")
+    device = through_dxc(std::move(device), options.dxc);
   if (assumed) device = with_assumed_caps(std::move(device), std::move(*assumed));
   if (options.verbose) device = with_logged_queries(std::move(device));
   return device;

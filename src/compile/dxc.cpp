@@ -1,0 +1,241 @@
+#include "compile/dxc.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <random>
+#include <sstream>
+
+#include "compile/shader_cache.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/random.h"
+
+namespace tilecheck::compile {
+namespace {
+
+namespace fs = std::filesystem;
+using kernel::HlslDialect;
+
+#ifdef _WIN32
+constexpr char kPathSeparator = ';';
+constexpr std::string_view kProgramSuffix = ".exe";
+#else
+constexpr char kPathSeparator = ':';
+constexpr std::string_view kProgramSuffix;
+#endif
+
+constexpr std::uint64_t kMaxFileBytes = std::uint64_t{64} << 20;
+constexpr std::chrono::seconds kVersionTimeout{60};
+
+[[noreturn]] void no_compiler(std::string_view cause) {
+  throw Unavailable(fmt::format(
+      "{}\nA DXC that knows Shader Model 6.10 is needed: preview v1.10.2605.24 or later from "
+      "https://github.com/microsoft/DirectXShaderCompiler/releases, or a build of its main branch. "
+      "Name it with --dxc or DXC, or put it on the path.",
+      cause));
+}
+
+std::string trimmed(std::string text) {
+  text.erase(text.find_last_not_of(" \r\n") + 1);
+  return text;
+}
+
+class ScratchFolder {
+ public:
+  ScratchFolder() try
+      : path_(fs::temp_directory_path() / fmt::format("tilecheck-{:08x}{:08x}",
+                                                      std::random_device()(),
+                                                      std::random_device()())) {
+    if (!fs::create_directory(path_)) throw Unavailable(path_.string() + " already exists");
+  } catch (const fs::filesystem_error& error) {
+    throw Unavailable(fmt::format("cannot make a temporary folder: {}", error.what()));
+  }
+
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  fs::path file(std::string_view name) const { return path_ / name; }
+
+  // Without this folder's name, which would make each run's messages differ.
+  std::string hidden_in(std::string text) const {
+    const std::string prefix = file("").string();
+    for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;) {
+      text.erase(at, prefix.size());
+    }
+    return text;
+  }
+
+ private:
+  fs::path path_;
+};
+
+Bytes run_dxc(const Dxc& dxc, const ScratchFolder& scratch, const fs::path& source,
+              const std::vector<std::string>& flags) {
+  const fs::path output = scratch.file("shader.dxil");
+  std::vector<std::string> command = {dxc.program.string()};
+  command.insert(command.end(), flags.begin(), flags.end());
+  if (dxc.header_folder) command.insert(command.end(), {"-I", dxc.header_folder->string()});
+  // A file's name must not read as an option.
+  const fs::path input = source.string().starts_with('-') ? "." / source : source;
+  command.insert(command.end(), {"-Fo", output.string(), input.string()});
+
+  const ProcessOutput done = run_process(command);
+  const std::string said = trimmed(scratch.hidden_in(done.err));
+  if (!done.end.succeeded()) {
+    const bool refused = done.end.kind == ProcessEnd::Kind::Exited && !said.empty();
+    throw CompileError(
+        refused ? said : trimmed(fmt::format("DXC ended with {}\n{}", describe(done.end), said)));
+  }
+  if (!fs::exists(output)) throw CompileError(trimmed("DXC wrote no shader\n" + said));
+  return read_file(output, kMaxFileBytes);
+}
+
+std::vector<std::string> default_target() {
+  return {"-T", "cs_6_10", "-enable-16bit-types"};
+}
+
+// Finding and probing.
+
+std::vector<fs::path> folders_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  std::istringstream list(value != nullptr ? value : "");
+  std::vector<fs::path> folders;
+  for (std::string folder; std::getline(list, folder, kPathSeparator);) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+// With links followed, since the header and the libraries lie beside the real file.
+fs::path locate(const std::string& name) {
+  const bool has_folder = fs::path(name).has_parent_path();
+  for (const fs::path& folder : has_folder ? std::vector<fs::path>(1) : folders_in("PATH")) {
+    for (const fs::path& file : {folder / name, folder / (name + std::string(kProgramSuffix))}) {
+      if (is_file(file)) return fs::canonical(file);
+    }
+  }
+  no_compiler(fmt::format("'{}' is not {}", name, has_folder ? "a file" : "on the path"));
+}
+
+std::string version_of(const fs::path& program) {
+  const ProcessOutput done = run_process({program.string(), "--version"}, kVersionTimeout);
+  if (!done.end.succeeded()) {
+    no_compiler(trimmed(fmt::format("'{} --version' ended with {}\n{}", program.string(),
+                                    describe(done.end), done.err)));
+  }
+  return trimmed(done.out.substr(0, done.out.find('\n')));
+}
+
+// Compiler developers rebuild without a new version, and must never be given an old result.
+std::string build_stamp(const fs::path& program) {
+  std::vector<fs::path> folders = folders_in("LD_LIBRARY_PATH");
+  folders.insert(folders.end(), {program.parent_path(), program.parent_path() / "../lib"});
+  std::vector<fs::path> files = {program};
+  for (const fs::path& folder : folders) {
+    for (const char* library :
+         {"libdxcompiler.so", "libdxil.so", "libdxcompiler.dylib", "dxcompiler.dll", "dxil.dll"}) {
+      if (is_file(folder / library)) files.push_back(folder / library);
+    }
+  }
+  std::string stamp;
+  for (const fs::path& file : files) {
+    stamp += fmt::format("{} {} {}\n", file.string(), fs::file_size(file),
+                         fs::last_write_time(file).time_since_epoch().count());
+  }
+  return stamp;
+}
+
+// The Windows archive has bin/x64/dxc.exe and inc/hlsl; an installation has bin and include.
+std::optional<fs::path> packaged_header_folder(const fs::path& program) {
+  for (const char* relative :
+       {"../inc/hlsl", "../../inc/hlsl", "../include/hlsl", "../include/dxc/hlsl"}) {
+    const fs::path folder = (program.parent_path() / relative).lexically_normal();
+    if (is_file(folder / "dx/linalg.h")) return folder;
+  }
+  return std::nullopt;
+}
+
+// No spelling of this call suits both dialects.
+std::string probe_shader(HlslDialect dialect) {
+  return fmt::format(
+      "#include <dx/linalg.h>\nRWByteAddressBuffer Sums : register(u0);\n[numthreads(1, 1, 1)]\n"
+      "void main() {{ dx::linalg::InterlockedAccumulate({}); }}\n",
+      dialect == HlslDialect::Main ? "Sums, 0, (half4)1" : "(half4)1, Sums, 0");
+}
+
+// The likeliest first, because only a probe that succeeds is cached.
+std::vector<Dxc> candidates(const fs::path& program) {
+  const std::string version = version_of(program);
+  const std::string stamp = version + "\n" + build_stamp(program);
+  std::vector<Dxc> result;
+  if (const auto folder = packaged_header_folder(program)) {
+    const std::string header = read_text_file(*folder / "dx/linalg.h", kMaxFileBytes);
+    const std::string with_header = fmt::format("{}header {:016x}\n", stamp, stable_hash(header));
+    result.push_back({program, version, HlslDialect::Preview, folder, with_header});
+    result.push_back({program, version, HlslDialect::Main, folder, with_header});
+  }
+  result.push_back({program, version, HlslDialect::Main, std::nullopt, stamp});
+  return result;
+}
+
+bool has_option(const std::vector<std::string>& flags, char letter) {
+  return std::ranges::any_of(flags, [&](const std::string& flag) {
+    return flag.size() >= 2 && (flag[0] == '-' || flag[0] == '/') && flag[1] == letter &&
+           flag.find('/', 1) == std::string::npos;
+  });
+}
+
+}  // namespace
+
+Dxc find_dxc(const std::optional<std::string>& given) {
+  const char* variable = std::getenv("DXC");
+  const fs::path program =
+      locate(given.value_or(variable != nullptr && *variable != '\0' ? variable : "dxc"));
+  std::string first_refusal;
+  for (const Dxc& candidate : candidates(program)) {
+    try {
+      compile_source(candidate, probe_shader(candidate.dialect));
+      return candidate;
+    } catch (const CompileError& error) {
+      if (first_refusal.empty()) first_refusal = error.what();
+    }
+  }
+  no_compiler(fmt::format("{} cannot compile a shader that uses dx/linalg.h:\n{}", program.string(),
+                          first_refusal));
+}
+
+Bytes compile_source(const Dxc& dxc, std::string_view hlsl) {
+  const std::string key = dxc.fingerprint + std::string(hlsl);
+  if (auto cached = find_cached(key)) return std::move(*cached);
+  const ScratchFolder scratch;
+  const fs::path source = scratch.file("shader.hlsl");
+  write_text_file(source, hlsl);
+  Bytes compiled = run_dxc(dxc, scratch, source, default_target());
+  add_to_cache(key, compiled);
+  return compiled;
+}
+
+Bytes compile_file(const Dxc& dxc, const fs::path& hlsl, std::string_view entry_point,
+                   const std::vector<std::string>& flags) {
+  std::vector<std::string> all =
+      has_option(flags, 'T') ? std::vector<std::string>() : default_target();
+  if (!has_option(flags, 'E')) all.insert(all.end(), {"-E", std::string(entry_point)});
+  all.insert(all.end(), {"-Zi", "-Qembed_debug"});
+  all.insert(all.end(), flags.begin(), flags.end());
+  return run_dxc(dxc, ScratchFolder(), hlsl, all);
+}
+
+}  // namespace tilecheck::compile

@@ -1,0 +1,99 @@
+#include "devices/through_dxc.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <utility>
+
+#include "compile/dxc.h"
+#include "kernel/hlsl.h"
+#include "support/error.h"
+
+#ifdef TILECHECK_HAS_DXIL
+#include "dxil/reader.h"
+#endif
+
+namespace tilecheck::devices {
+namespace {
+
+using SharedShader = std::shared_ptr<const job::Shader>;
+
+#ifdef TILECHECK_HAS_DXIL
+program::Program read_back(ByteSpan container) {
+  try {
+    return dxil::read_container(container, "DXC's output").program;
+  } catch (const InputError& error) {
+    throw job::DeviceFailure("dxil", error.what());
+  } catch (const Unavailable& error) {
+    throw job::DeviceFailure("dxil", error.what());
+  }
+}
+#endif
+
+class ThroughDxc final : public job::Device {
+ public:
+  ThroughDxc(std::unique_ptr<job::Device> inner, compile::Dxc dxc)
+      : inner_(std::move(inner)), dxc_(std::move(dxc)) {}
+
+  job::DeviceInfo info() const override {
+    job::DeviceInfo result = inner_->info();
+    result.details["compiler"] = dxc_.version;
+    result.details["dialect"] = kernel::dialect_name(dxc_.dialect);
+    return result;
+  }
+
+  const caps::Capabilities& capabilities() const override { return inner_->capabilities(); }
+
+  job::Execution run(job::Job job) override {
+    std::map<SharedShader, SharedShader> compiled;
+    for (job::Step& step : job.steps) {
+      auto* dispatch = std::get_if<job::Dispatch>(&step);
+      if (dispatch == nullptr || !dispatch->shader->dxil.empty() || !dispatch->shader->kernel)
+        continue;
+      SharedShader& shader = compiled[dispatch->shader];
+      if (!shader) shader = compile(*dispatch->shader);
+      dispatch->shader = shader;
+    }
+    job::Execution execution = inner_->run(std::move(job));
+    if (!compiled.empty()) {
+      execution.notes.push_back(
+          fmt::format("compiled by DXC ({} dialect)", kernel::dialect_name(dxc_.dialect)));
+    }
+    return execution;
+  }
+
+ private:
+  // The result has no kernel, so that no device can run that instead.
+  SharedShader compile(const job::Shader& source) const {
+    if (const auto obstacle = kernel::hlsl_obstacle(*source.kernel, dxc_.dialect)) {
+      throw job::Declined(*obstacle);
+    }
+    job::Shader result;
+    try {
+      result.dxil = compile::compile_source(dxc_, kernel::write_hlsl(*source.kernel, dxc_.dialect));
+    } catch (const compile::CompileError& error) {
+      throw job::DeviceFailure("dxc", error.what());
+    }
+#ifdef TILECHECK_HAS_DXIL
+    result.program = read_back(result.dxil);
+#else
+    result.program = source.program;
+#endif
+    result.group_shared_rules = dxc_.dialect == kernel::HlslDialect::Preview
+                                    ? GroupSharedRules::Preview
+                                    : GroupSharedRules::Current;
+    return std::make_shared<const job::Shader>(std::move(result));
+  }
+
+  std::unique_ptr<job::Device> inner_;
+  compile::Dxc dxc_;
+};
+
+}  // namespace
+
+std::unique_ptr<job::Device> through_dxc(std::unique_ptr<job::Device> inner,
+                                         const std::optional<std::string>& dxc) {
+  return std::make_unique<ThroughDxc>(std::move(inner), compile::find_dxc(dxc));
+}
+
+}  // namespace tilecheck::devices
