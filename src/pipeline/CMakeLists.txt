@@ -1,1 +1,13 @@
-tilecheck_folder(USES job oracle)
+option(TILECHECK_PIPELINE "Build exec and export, which need yaml-cpp" ON)
+
+if(TILECHECK_PIPELINE)
+  find_package(yaml-cpp REQUIRED)
+  tilecheck_folder(USES job oracle)
+  # Version 0.8 renamed the target.
+  target_link_libraries(tilecheck_pipeline PRIVATE
+    $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  target_compile_definitions(tilecheck_pipeline PUBLIC TILECHECK_HAS_PIPELINE)
+else()
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  tilecheck_folder(USES job oracle SOURCES ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+endif()

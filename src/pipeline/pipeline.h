@@ -1,0 +1,142 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "pipeline/buffer.h"
+#include "program/resources.h"
+#include "spec/matrix.h"
+
+// A pipeline file, read and checked, but not yet matched against a shader. An `origin` is the
+// "file:line" that a message about the item starts with.
+namespace tilecheck::pipeline {
+
+enum class BufferIndex : std::uint32_t {};
+
+struct ResourceType {
+  program::ResourceClass resource_class = program::ResourceClass::Srv;
+  program::ResourceKind kind = program::ResourceKind::Raw;
+
+  bool operator==(const ResourceType&) const = default;
+};
+
+// As in HLSL and in the file: "RWByteAddressBuffer".
+std::string_view name(ResourceType type);
+
+struct AtRegister {
+  std::uint32_t space = 0;
+  std::uint32_t number = 0;
+};
+
+struct InHeap {
+  std::uint32_t index = 0;
+};
+
+struct ByName {
+  std::string name;
+};
+
+struct Resource {
+  std::string origin;
+  BufferIndex buffer{};
+  std::optional<ResourceType> type;  // Only one that is bound by name may leave it to the shader.
+  std::variant<ByName, AtRegister, InHeap> place;
+  std::uint64_t offset = 0;
+  std::optional<std::uint64_t> length;
+  bool has_counter = false;
+};
+
+struct RootArgument {
+  std::string origin;
+  program::RootParameter::Kind kind = program::RootParameter::Kind::Table;
+  Resource resource;  // Of constants or a descriptor. The root signature gives its place.
+};
+
+struct Arguments {
+  std::string origin;
+  std::vector<std::vector<Resource>> sets;
+  std::vector<RootArgument> root;
+};
+
+struct Dispatch {
+  std::string origin;
+  std::optional<std::filesystem::path> shader;  // None for the one on the command line.
+  std::string entry_point;
+  std::shared_ptr<const Arguments> arguments;
+  std::array<std::uint32_t, 3> groups = {1, 1, 1};
+};
+
+struct MatrixPlace {
+  BufferIndex buffer{};
+  std::uint64_t offset = 0;
+  MatrixLayout layout = MatrixLayout::RowMajor;
+  std::uint32_t stride = 0;
+};
+
+struct LayoutConversion {
+  ComponentType component = ComponentType::F16;
+  Shape shape;
+  MatrixPlace from;
+  MatrixPlace to;
+};
+
+using Step = std::variant<Dispatch, LayoutConversion>;
+
+struct ExactRule {};
+
+struct UlpRule {
+  std::uint32_t steps = 0;
+  double zero_tolerance = 0;
+  bool subnormals_may_flush = true;
+};
+
+struct EpsilonRule {
+  double epsilon = 0;
+  bool subnormals_may_flush = true;
+};
+
+// An element that passes if it has one of the bit patterns, or lies between the two bounds.
+struct Alternatives {
+  std::uint64_t offset = 0;
+  Format format = Format::Float32;
+  std::vector<std::uint64_t> patterns;
+  std::optional<std::array<std::uint64_t, 2>> bounds;
+  bool any_nan = false;
+};
+
+// Exact, apart from the listed elements.
+struct AlternativesRule {
+  std::vector<Alternatives> elements;
+};
+
+using Rule = std::variant<ExactRule, UlpRule, EpsilonRule, AlternativesRule>;
+
+struct Result {
+  std::string origin;
+  std::string label;
+  Rule rule;
+  BufferIndex actual{};
+  BufferIndex expected{};
+};
+
+struct Pipeline {
+  std::optional<GroupSharedRules> group_shared_rules;
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  std::vector<Result> results;
+
+  const Buffer& buffer(BufferIndex index) const { return buffers[static_cast<std::size_t>(index)]; }
+};
+
+// Both throw InputError, or Unavailable for what is sound but unsupported, such as a texture.
+Pipeline read_pipeline(const std::filesystem::path& file);
+// The files that `text` names are looked for beside `file`.
+Pipeline parse_pipeline(const std::string& text, const std::filesystem::path& file);
+
+}  // namespace tilecheck::pipeline

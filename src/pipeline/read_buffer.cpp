@@ -1,0 +1,185 @@
+#include "pipeline/read_buffer.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <fstream>
+
+#include "oracle/encoding.h"
+#include "pipeline/limits.h"
+#include "pipeline/npy.h"
+#include "support/error.h"
+
+namespace tilecheck::pipeline {
+namespace {
+
+using yaml::Node;
+
+Bytes read_list(const Node& node, Format format) {
+  const std::vector<Node> items = node.items();
+  const std::uint32_t width = size_of(format);
+  Bytes bytes(items.size() * width);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    oracle::write_element(component_of(format), bytes, i * width, read_value(items[i], format));
+  }
+  return bytes;
+}
+
+void read_data(const Node& node, Buffer& buffer) {
+  const std::vector<Node> lists = buffer.array_size == 1 ? std::vector{node} : node.items();
+  if (lists.size() != buffer.array_size) {
+    node.refuse(fmt::format("ArraySize is {}, so Data needs that many lists, but it has {} items",
+                            buffer.array_size, lists.size()));
+  }
+  std::vector<Bytes> listed;
+  for (const Node& list : lists) {
+    listed.push_back(read_list(list, buffer.format));
+    if (listed.back().size() != listed.front().size()) {
+      list.refuse("every list of an array must be as long as the first");
+    }
+  }
+  buffer.size = listed.front().size();
+  buffer.source = std::move(listed);
+}
+
+RandomFill read_random_fill(const Node& node, Format format) {
+  node.allow_keys({"Seed", "Min", "Max", "WholeNumbers"});
+  const ComponentType type = component_of(format);
+  const auto bound = [&](std::string_view key, const oracle::Number& otherwise) {
+    const auto given = node.find(key);
+    // Bounds are numbers even where the data is written as bit patterns.
+    return given ? read_value(*given, number_format(type)) : oracle::encode(type, otherwise);
+  };
+  const bool unit = is_float(type) || format == Format::Bool;
+  RandomFill fill{.seed = node["Seed"].integer(0, UINT64_MAX),
+                  .min = bound("Min", is_float(type) ? oracle::Number(-1) : oracle::lowest(type)),
+                  .max = bound("Max", unit ? oracle::Number(1) : oracle::largest(type))};
+  if (const auto whole = node.find("WholeNumbers")) fill.whole_numbers = whole->boolean();
+  const oracle::Number min = oracle::decode(type, fill.min);
+  const oracle::Number max = oracle::decode(type, fill.max);
+  if (!min.is_finite() || !max.is_finite() || min > max) {
+    node.refuse("Min and Max must be finite, and Min no more than Max");
+  }
+  if (fill.whole_numbers && (min.exponent() < 0 || max.exponent() < 0)) {
+    node.refuse("with WholeNumbers, Min and Max must be whole too");
+  }
+  return fill;
+}
+
+// Numbers are converted, except where the file can only mean the format's bits.
+ComponentType stored_type(const NpyHeader& header, Format format) {
+  const ComponentType type = component_of(format);
+  const bool same_size = header.element_size == size_of(type);
+  if (header.type && !is_hex(format) &&
+      (numpy_has(type) || !same_size || !is_unsigned(*header.type))) {
+    return *header.type;
+  }
+  if (!same_size) {
+    throw InputError(fmt::format("its elements have {} bytes, but those of {} have {}",
+                                 header.element_size, name(format), size_of(type)));
+  }
+  return type;
+}
+
+void describe_data_file(const std::filesystem::path& path, Buffer& buffer) {
+  std::error_code error;
+  const std::uint64_t file_size = std::filesystem::file_size(path, error);
+  if (error) throw InputError(error.message());
+  DataFile data{.path = path, .stored = component_of(buffer.format)};
+  if (path.extension() == ".npy") {
+    std::string start(std::min<std::uint64_t>(file_size, kMaxNpyHeaderBytes), '\0');
+    std::ifstream file(path, std::ios::binary);
+    if (!file.read(start.data(), static_cast<std::streamsize>(start.size()))) {
+      throw InputError("it cannot be read");
+    }
+    const NpyHeader header = read_npy_header(start);
+    data.data_offset = header.data_offset;
+    data.stored = stored_type(header, buffer.format);
+    if (file_size != header.data_offset + header.elements * header.element_size) {
+      throw InputError(fmt::format("its header promises {} bytes of data, but it has {}",
+                                   header.elements * header.element_size,
+                                   file_size - header.data_offset));
+    }
+  }
+  const std::uint64_t bytes = file_size - data.data_offset;
+  const std::uint64_t unit = std::uint64_t{size_of(data.stored)} * buffer.array_size;
+  if (bytes % unit != 0) {
+    throw InputError(fmt::format("its {} bytes of data are not a multiple of {}", bytes, unit));
+  }
+  buffer.size = bytes / unit * size_of(buffer.format);
+  if (buffer.size > kMaxBufferBytes) {
+    throw InputError(fmt::format("it is larger than the limit of {} bytes", kMaxBufferBytes));
+  }
+  buffer.source = std::move(data);
+}
+
+void read_source(const Node& node, const std::filesystem::path& folder, Buffer& buffer) {
+  const auto data = node.find("Data");
+  const auto file = node.find("DataFile");
+  const auto value = node.find("FillValue");
+  const auto random = node.find("FillRandom");
+  if (const auto size = node.find("FillSize")) buffer.size = size->integer(0, kMaxBufferBytes);
+  const std::uint64_t fill = value ? read_value(*value, buffer.format) : 0;
+
+  if (buffer.size == 0 && (fill != 0 || random)) {
+    node.refuse(fmt::format("{} needs FillSize, in bytes", random ? "FillRandom" : "FillValue"));
+  }
+  if (int{data.has_value()} + int{file.has_value()} + int{buffer.size > 0} != 1) {
+    node.refuse(fmt::format("buffer {} needs exactly one of Data, DataFile and FillSize",
+                            yaml::excerpt(buffer.name)));
+  }
+  if (value && random) node.refuse("FillValue and FillRandom exclude each other");
+
+  if (data) {
+    read_data(*data, buffer);
+  } else if (file) {
+    const std::filesystem::path path = folder / file->text();
+    try {
+      describe_data_file(path, buffer);
+    } catch (const InputError& error) {
+      file->refuse(fmt::format("cannot use {}: {}", path.string(), error.what()));
+    }
+  } else if (random) {
+    buffer.source = read_random_fill(*random, buffer.format);
+  } else {
+    buffer.source = Fill{fill};
+  }
+}
+
+}  // namespace
+
+Format read_format(const Node& node) {
+  return static_cast<Format>(node.choice("format", format_names()));
+}
+
+std::uint64_t read_value(const Node& node, Format format) {
+  const auto bits = parse_value(format, node.text());
+  if (!bits) {
+    node.refuse(fmt::format("{} does not fit {}, which takes {}", yaml::excerpt(node.text()),
+                            name(format), accepted_values(format)));
+  }
+  return *bits;
+}
+
+Buffer read_buffer(const Node& node, const std::filesystem::path& folder) {
+  if (const auto old = node.find("ZeroInitSize")) old->refuse("ZeroInitSize is now FillSize");
+  node.allow_keys({"Name", "Format", "Channels", "Stride", "ArraySize", "Data", "DataFile",
+                   "FillSize", "FillValue", "FillRandom", "OutputProps"});
+  Buffer buffer{.origin = node.origin(),
+                .name = std::string(node["Name"].text()),
+                .format = read_format(node["Format"])};
+  if (const auto channels = node.find("Channels")) buffer.channels = channels->uint32(1, 1 << 20);
+  if (const auto stride = node.find("Stride")) buffer.stride = stride->uint32();
+  if (const auto count = node.find("ArraySize")) buffer.array_size = count->uint32(1, kMaxBuffers);
+  if (buffer.stride != 0 && buffer.channels != 1) {
+    node.refuse("a buffer has either a Stride or several Channels, not both");
+  }
+  // These describe the data as an image, which nothing here writes.
+  if (const auto image = node.find("OutputProps")) {
+    image->allow_keys({"Width", "Height", "Depth", "MipLevels"});
+  }
+  read_source(node, folder, buffer);
+  return buffer;
+}
+
+}  // namespace tilecheck::pipeline

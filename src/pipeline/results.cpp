@@ -1,0 +1,197 @@
+#include "pipeline/results.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "oracle/encoding.h"
+#include "support/overloaded.h"
+
+namespace tilecheck::pipeline {
+namespace {
+
+using oracle::Bits;
+
+constexpr std::size_t kDifferencesShown = 8;
+
+double value_of(ComponentType type, Bits bits) {
+  return oracle::to_double(oracle::decode(type, bits));
+}
+
+// Upstream computes in float for everything but Float64, which decides cases at the boundary.
+double in_working_precision(ComponentType type, double value) {
+  return type == ComponentType::F64
+             ? value
+             : value_of(ComponentType::F32, oracle::encode(ComponentType::F32, value));
+}
+
+// Wide floats subtract their raw bits, wrapping, so opposite signs are far apart. Narrow ones are
+// first put in numeric order, with the two zeros one step apart.
+std::uint64_t ulp_distance(ComponentType type, Bits a, Bits b) {
+  const Bits sign = Bits{1} << (8 * size_of(type) - 1);
+  const Bits mask = sign | (sign - 1);
+  if (size_of(type) >= 4) return std::min((a - b) & mask, (b - a) & mask);
+  const auto ordered = [&](Bits bits) { return (bits & sign) != 0 ? ~bits & mask : bits | sign; };
+  return std::max(ordered(a), ordered(b)) - std::min(ordered(a), ordered(b));
+}
+
+// The steps that the two float rules share. None leaves it to the rule.
+std::optional<bool> decide_early(ComponentType type, Bits actual_bits, Bits expected_bits,
+                                 bool subnormals_may_flush) {
+  const oracle::Number actual = oracle::decode(type, actual_bits);
+  const oracle::Number expected = oracle::decode(type, expected_bits);
+  if (actual == expected) return true;
+  if (actual.is_nan() || expected.is_nan()) return actual.is_nan() && expected.is_nan();
+  if (subnormals_may_flush && size_of(type) >= 4 && oracle::is_subnormal(type, expected) &&
+      actual.is_zero() && actual.negative() == expected.negative()) {
+    return true;
+  }
+  return std::nullopt;
+}
+
+double distance(ComponentType type, Bits actual, Bits expected) {
+  return in_working_precision(type, std::abs(value_of(type, actual) - value_of(type, expected)));
+}
+
+bool passes(const UlpRule& rule, ComponentType type, Bits actual, Bits expected) {
+  if (const auto early = decide_early(type, actual, expected, rule.subnormals_may_flush))
+    return *early;
+  const double tolerance = in_working_precision(type, rule.zero_tolerance);
+  if (tolerance > 0 &&
+      std::min(std::abs(value_of(type, actual)), std::abs(value_of(type, expected))) <= tolerance) {
+    return distance(type, actual, expected) <= tolerance;
+  }
+  return ulp_distance(type, actual, expected) <= rule.steps;
+}
+
+bool passes(const EpsilonRule& rule, ComponentType type, Bits actual, Bits expected) {
+  if (const auto early = decide_early(type, actual, expected, rule.subnormals_may_flush))
+    return *early;
+  return distance(type, actual, expected) < in_working_precision(type, rule.epsilon);
+}
+
+bool passes(const Alternatives& element, Bits bits) {
+  const ComponentType type = component_of(element.format);
+  const oracle::Number value = oracle::decode(type, bits);
+  return (element.any_nan && value.is_nan()) ||
+         std::find(element.patterns.begin(), element.patterns.end(), bits) !=
+             element.patterns.end() ||
+         (element.bounds && value >= oracle::decode(type, (*element.bounds)[0]) &&
+          value <= oracle::decode(type, (*element.bounds)[1]));
+}
+
+std::string describe(const Alternatives& element) {
+  const ComponentType type = component_of(element.format);
+  std::string text;
+  const auto add = [&](const std::string& part) { text += (text.empty() ? "" : " or ") + part; };
+  for (const Bits bits : element.patterns) add(oracle::describe(type, bits));
+  if (element.bounds) {
+    add(fmt::format("{} to {}", oracle::value_text(type, (*element.bounds)[0]),
+                    oracle::value_text(type, (*element.bounds)[1])));
+  }
+  if (element.any_nan) add("a NaN");
+  return text;
+}
+
+std::string describe(const Rule& rule) {
+  return std::visit(
+      Overloaded{
+          [](const ExactRule&) -> std::string { return "BufferExact"; },
+          [](const UlpRule& ulp) { return fmt::format("BufferFloatULP with ULPT {}", ulp.steps); },
+          [](const EpsilonRule& near) {
+            return fmt::format("BufferFloatEpsilon with Epsilon {}", near.epsilon);
+          },
+          [](const AlternativesRule&) -> std::string { return "BufferAlternatives"; },
+      },
+      rule);
+}
+
+class Comparison {
+ public:
+  Comparison(const Rule& rule, const Buffer& buffer, oracle::Mismatch& mismatch)
+      : rule_(rule), buffer_(buffer), type_(component_of(buffer.format)), mismatch_(mismatch) {}
+
+  void compare(std::uint32_t array_index, ByteSpan actual, ByteSpan expected) {
+    const std::uint32_t width = size_of(type_);
+    mismatch_.total += divide_up<std::uint64_t>(actual.size(), width);
+    Bytes excused;
+    if (const auto* alternatives = std::get_if<AlternativesRule>(&rule_)) {
+      excused = compare_alternatives(*alternatives, actual, expected);
+      expected = excused;
+    }
+    if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return;
+
+    for (std::size_t at = 0; at < actual.size(); at += width) {
+      Bits got = 0;
+      Bits wanted = 0;
+      const std::size_t size = std::min<std::size_t>(width, actual.size() - at);
+      std::memcpy(&got, &actual[at], size);
+      std::memcpy(&wanted, &expected[at], size);
+      if (got == wanted || tolerates(got, wanted) || !count_wrong()) continue;
+      mismatch_.first.push_back(
+          {fmt::format("{}[{}]", element_name(buffer_, array_index), at / width),
+           oracle::describe(type_, wanted), oracle::describe(type_, got)});
+    }
+  }
+
+ private:
+  // Whether there is still room to show it.
+  bool count_wrong() { return ++mismatch_.wrong <= kDifferencesShown; }
+
+  bool tolerates(Bits actual, Bits expected) const {
+    if (const auto* ulp = std::get_if<UlpRule>(&rule_))
+      return passes(*ulp, type_, actual, expected);
+    const auto* epsilon = std::get_if<EpsilonRule>(&rule_);
+    return epsilon != nullptr && passes(*epsilon, type_, actual, expected);
+  }
+
+  // Returns `expected` with the listed elements replaced by the actual ones.
+  Bytes compare_alternatives(const AlternativesRule& rule, ByteSpan actual, ByteSpan expected) {
+    Bytes rest(expected.begin(), expected.end());
+    for (const Alternatives& element : rule.elements) {
+      const ComponentType type = component_of(element.format);
+      const Bits bits = oracle::read_element(type, actual, element.offset);
+      oracle::write_element(type, rest, element.offset, bits);
+      if (passes(element, bits) || !count_wrong()) continue;
+      mismatch_.first.push_back({fmt::format("{} at byte {}", buffer_.name, element.offset),
+                                 describe(element), oracle::describe(type, bits)});
+    }
+    return rest;
+  }
+
+  const Rule& rule_;
+  const Buffer& buffer_;
+  ComponentType type_;
+  oracle::Mismatch& mismatch_;
+};
+
+}  // namespace
+
+std::optional<oracle::Mismatch> judge(const Result& result, const Outputs& outputs) {
+  const Buffer& actual = outputs.pipeline().buffer(result.actual);
+  const Buffer& expected = outputs.pipeline().buffer(result.expected);
+  oracle::Mismatch mismatch{.buffer = actual.name, .rule = describe(result.rule)};
+  if (actual.array_size != expected.array_size) {
+    mismatch.rule = fmt::format("{} has ArraySize {}, but {} has {}", actual.name,
+                                actual.array_size, expected.name, expected.array_size);
+    return mismatch;
+  }
+  Comparison comparison(result.rule, actual, mismatch);
+  for (std::uint32_t i = 0; i < actual.array_size; ++i) {
+    Bytes actual_scratch;
+    Bytes expected_scratch;
+    const ByteSpan got = outputs.bytes(result.actual, i, actual_scratch);
+    const ByteSpan wanted = outputs.bytes(result.expected, i, expected_scratch);
+    if (got.size() != wanted.size()) {
+      mismatch.rule = fmt::format("{} has {} bytes, but {} has {}", actual.name, got.size(),
+                                  expected.name, wanted.size());
+      return mismatch;
+    }
+    comparison.compare(i, got, wanted);
+  }
+  if (mismatch.wrong == 0) return std::nullopt;
+  return mismatch;
+}
+
+}  // namespace tilecheck::pipeline

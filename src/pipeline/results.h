@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "oracle/mismatch.h"
+#include "pipeline/outputs.h"
+
+namespace tilecheck::pipeline {
+
+// None if the result passes. Buffers of different sizes give a mismatch with only its rule.
+std::optional<oracle::Mismatch> judge(const Result& result, const Outputs& outputs);
+
+}  // namespace tilecheck::pipeline
