@@ -190,10 +190,10 @@ ElementwiseFunction float_arithmetic(Op op) {
     case Op::Cosh: return each<Lane>([](T a) { return std::cosh(a); });
     case Op::Tanh: return each<Lane>([](T a) { return std::tanh(a); });
     case Op::Frac: return each<Lane>([](T a) { return fraction_of<Lane>(a); });
-    case Op::RoundEven: return each<Lane>([](T a) { return std::rint(a); });
-    case Op::Floor: return each<Lane>([](T a) { return std::floor(a); });
-    case Op::Ceil: return each<Lane>([](T a) { return std::ceil(a); });
-    case Op::RoundTowardZero: return each<Lane>([](T a) { return std::trunc(a); });
+    case Op::RoundEven: return each<Lane>([](T a) { return canonical(std::rint(a)); });
+    case Op::Floor: return each<Lane>([](T a) { return canonical(std::floor(a)); });
+    case Op::Ceil: return each<Lane>([](T a) { return canonical(std::ceil(a)); });
+    case Op::RoundTowardZero: return each<Lane>([](T a) { return canonical(std::trunc(a)); });
     default: return nullptr;
   }
 }

@@ -6,17 +6,13 @@
 #include "devices/cpu/numeric/float_format.h"
 #include "devices/cpu/numeric/plain.h"
 #include "devices/cpu/numeric/scalars.h"
+#include "devices/cpu/numeric/sum_type.h"
 #include "support/bytes.h"
 
 namespace tilecheck::cpu::plain {
 namespace {
 
 using enum ComponentType;
-
-// D3D lets arithmetic flush the subnormals of F32, and of no other type.
-bool flushes(ComponentType type, const Arithmetic& arithmetic) {
-  return type == F32 && arithmetic.subnormals == Subnormals::Flush;
-}
 
 double flush_f32(double value) {
   return std::abs(value) < 0x1p-126 ? std::copysign(0.0, value) : value;
@@ -79,12 +75,6 @@ void write_sums(MutableElements to, double* sums, std::size_t count, const Arith
   plain::convert(to, {F64, bytes_of(sums)}, count, arithmetic);
 }
 
-ComponentType sum_type(ComponentType result, ComponentType a, ComponentType b, SumWidth width) {
-  if (width == SumWidth::Result && is_float(result)) return result;
-  const auto fits_f32 = [](ComponentType type) { return size_of(type) <= 2 || type == F32; };
-  return width != SumWidth::F64 && fits_f32(result) && fits_f32(a) && fits_f32(b) ? F32 : F64;
-}
-
 // One row of `a` against all of `b`, onto one row of sums.
 struct RowProduct {
   const double* a;
@@ -96,6 +86,16 @@ struct RowProduct {
     for (std::size_t step = 0; step < shape.k; ++step) {
       const std::size_t k = backward ? shape.k - 1 - step : step;
       for (std::size_t n = 0; n < shape.n; ++n) sums[n] = add(a[k], b[k * shape.n + n], sums[n]);
+    }
+  }
+
+  // Where F32 holds every product exactly, a multiplication and an addition are the fused
+  // operation, and the compiler can vectorise them for any processor.
+  void chain_exact_products(double* sums) const {
+    for (std::size_t k = 0; k < shape.k; ++k) {
+      for (std::size_t n = 0; n < shape.n; ++n) {
+        sums[n] = static_cast<float>(sums[n]) + static_cast<float>(a[k] * b[k * shape.n + n]);
+      }
     }
   }
 
@@ -122,12 +122,17 @@ void accumulate_floats(MutableElements result, Elements a, Elements b, ProductSh
 
   const Adder adder(sum_type(result.type, a.type, b.type, arithmetic.sum_width), arithmetic,
                     flushes(result.type, arithmetic));
+  const auto is_short = [](ComponentType type) { return size_of(type) == 1 || type == F16; };
+  const bool exact_products =
+      is_short(a.type) && is_short(b.type) && is_f32_chain(result.type, a.type, b.type, arithmetic);
   const RowProduct product{a_row, b_values, shape, adder};
   for (std::size_t m = 0; m < shape.m; ++m) {
     std::uint8_t* const row = result.data + m * shape.n * size_of(result.type);
     read_operand(a_row, {a.type, a.data + m * shape.k * size_of(a.type)}, shape.k, arithmetic);
     read_operand(sums, {result.type, row}, shape.n, arithmetic);
-    if (arithmetic.sum_order == SumOrder::Pairwise) {
+    if (exact_products) {
+      product.chain_exact_products(sums);
+    } else if (arithmetic.sum_order == SumOrder::Pairwise) {
       product.pairwise(sums);
     } else {
       product.chain(sums, arithmetic.sum_order == SumOrder::Backward);

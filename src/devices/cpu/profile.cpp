@@ -1,0 +1,171 @@
+#include "devices/cpu/profile.h"
+
+#include <array>
+#include <filesystem>
+#include <set>
+
+#include "caps/json_node.h"
+#include "support/files.h"
+#include "support/ids.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+using caps::Json;
+using caps::Node;
+using Words = std::vector<std::string>;
+
+constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::uint64_t kLargestFile = 4 << 20;
+constexpr int kDeepestNesting = 16;
+constexpr std::size_t kMostKeys = 64;  // An ordered object finds a key by linear search.
+
+struct BuiltIn {
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr std::array kBuiltIn = {
+#include "built_in_profiles.inc"
+};
+
+// Calls `visit` with the key of each choice that is an enumeration, its member and its words, which
+// are in the order of the enumerators.
+template <typename Visitor>
+void for_each_named_choice(Choices& choices, const Visitor& visit) {
+  const Words roundings = {"nearest_even", "toward_zero"};
+  Arithmetic& arithmetic = choices.arithmetic;
+  visit("lane_map", choices.lane_map, {"row_blocks", "column_blocks", "interleaved", "scattered"});
+  visit("accumulator_layout", choices.accumulator_layout, {"a", "b"});
+  visit("bounds_check", choices.bounds_check, {"per_element", "whole_matrix"});
+  visit("opaque_layout", choices.opaque_layout, {"tiled", "swizzled", "reversed"});
+  visit("sum_order", arithmetic.sum_order, {"forward", "backward", "pairwise"});
+  visit("sum_width", arithmetic.sum_width, {"result", "f32", "f64"});
+  visit("sum_rounding", arithmetic.sum_rounding, roundings);
+  visit("conversion_rounding", arithmetic.conversion_rounding, roundings);
+  visit("subnormals", arithmetic.subnormals, {"keep", "flush"});
+  visit("fp8_overflow", arithmetic.fp8_overflow, {"saturate", "nan_or_infinity"});
+}
+
+std::uint32_t nearest_wave_size(std::uint32_t size, const caps::Limits& limits) {
+  return std::max(std::min(size, limits.max_wave_size), limits.min_wave_size);
+}
+
+void read_choices(const Node& node, const caps::Limits& limits, Choices& choices) {
+  Words keys = {"wave_size", "duplicate_elements"};
+  for_each_named_choice(choices,
+                        [&](const char* key, auto&, const Words&) { keys.emplace_back(key); });
+  node.allow_keys(keys);
+
+  if (const std::optional<Node> size = node.find("wave_size")) {
+    choices.wave_size = size->number(limits.min_wave_size, limits.max_wave_size);
+    if (!std::has_single_bit(choices.wave_size)) size->refuse("a wave size is a power of two");
+  }
+  if (const std::optional<Node> duplicates = node.find("duplicate_elements")) {
+    if (!duplicates->json().is_boolean()) duplicates->refuse("expected true or false");
+    choices.duplicate_elements = duplicates->json().get<bool>();
+  }
+  for_each_named_choice(choices, [&]<typename T>(const char* key, T& member, const Words& words) {
+    if (const std::optional<Node> word = node.find(key))
+      member = static_cast<T>(word->choice(words));
+  });
+}
+
+std::string text_or(const Node& root, const std::string& key, std::string_view otherwise) {
+  const std::optional<Node> node = root.find(key);
+  if (!node) return std::string(otherwise);
+  if (!node->json().is_string()) node->refuse("expected text");
+  return node->json().get<std::string>();
+}
+
+// The parser would let the last of two equal keys win.
+Json parse_strictly(std::string_view text) {
+  std::vector<std::set<std::string>> open_objects;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > kDeepestNesting) throw InputError("nested too deeply for a profile");
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Json::parse_event_t::key) {
+      const auto& key = parsed.get_ref<const std::string&>();
+      if (!open_objects.back().insert(key).second) {
+        throw InputError(fmt::format("the key '{}' is given twice", key));
+      }
+      if (open_objects.back().size() > kMostKeys) throw InputError("too many keys for a profile");
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, watch);
+  } catch (const Json::exception& error) {
+    // Past the library's own "[json.exception.parse_error.101] ".
+    const std::string_view what = error.what();
+    throw InputError(std::string(what.substr(what.find(' ') + 1)));
+  }
+}
+
+Profile parse_profile(std::string_view text, std::string_view default_name) {
+  const Json json = parse_strictly(text);
+  const Node root(json, "");
+  // Before the keys, which a newer format may have added to.
+  const std::uint32_t version = root.at("format_version").number(1, UINT32_MAX);
+  if (version > kFormatVersion) {
+    throw InputError(fmt::format("its format version is {}, and this tilecheck reads up to {}",
+                                 version, kFormatVersion));
+  }
+  root.allow_keys({"format_version", "name", "description", "choices", "capabilities"});
+
+  Profile profile{.name = text_or(root, "name", default_name),
+                  .description = text_or(root, "description", ""),
+                  .capabilities = caps::table_from_json(root.at("capabilities").json())};
+  const caps::Limits& limits = profile.capabilities.limits;
+  profile.choices.wave_size = nearest_wave_size(profile.choices.wave_size, limits);
+  if (const std::optional<Node> choices = root.find("choices")) {
+    read_choices(*choices, limits, profile.choices);
+  }
+  return profile;
+}
+
+}  // namespace
+
+std::vector<std::string> built_in_profiles() {
+  Words names = {"reference"};
+  for (const BuiltIn& profile : kBuiltIn) {
+    if (profile.name != names.front()) names.emplace_back(profile.name);
+  }
+  return names;
+}
+
+Profile load_profile(std::string_view name_or_file) {
+  for (const BuiltIn& profile : kBuiltIn) {
+    if (profile.name == name_or_file) return parse_profile(profile.text, profile.name);
+  }
+  const std::filesystem::path path(name_or_file);
+  std::error_code unreadable;
+  if (!path.has_parent_path() && !path.has_extension() && !exists(path, unreadable)) {
+    throw InputError(unknown_choice("profile", name_or_file, built_in_profiles()));
+  }
+  const std::string text = read_text_file(path, kLargestFile);
+  try {
+    return parse_profile(text, path.stem().string());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name_or_file, error.what()));
+  }
+}
+
+std::string write_profile(const Profile& profile) {
+  Choices choices = profile.choices;
+  Json chosen = {{"wave_size", nearest_wave_size(choices.wave_size, profile.capabilities.limits)},
+                 {"duplicate_elements", choices.duplicate_elements}};
+  for_each_named_choice(choices, [&](const char* key, auto member, const Words& words) {
+    chosen[key] = words[index_of(member)];
+  });
+  const Json json = {{"format_version", kFormatVersion},
+                     {"name", profile.name},
+                     {"description", profile.description},
+                     {"choices", chosen},
+                     {"capabilities", caps::to_json(profile.capabilities)}};
+  // A driver's description of itself need not be UTF-8.
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace tilecheck::cpu
