@@ -35,6 +35,7 @@ HWY_INLINE Vector multiply_block(const FloatProduct& p, std::size_t row, std::si
 
   const float* a = p.a + row * p.a_stride;
   const float* b = p.b + column;
+#pragma GCC unroll 2
   for (const float* const end = a + p.depth; a != end; ++a, b += p.columns) {
     Vector b_row[kVectors];
 #pragma GCC unroll 16
@@ -60,12 +61,13 @@ HWY_INLINE Vector multiply_block(const FloatProduct& p, std::size_t row, std::si
 }
 
 // Two multiply-add units of latency 4 need 8 sums in flight, and AVX2 has registers for 12. Returns
-// whether a sum may be a NaN.
-template <std::size_t kVectors>
+// whether a sum may be a NaN. A `kSide` other than 0 is every dimension of the product.
+template <std::size_t kVectors, std::size_t kSide = 0>
 HWY_NOINLINE bool multiply_panel(const FloatProduct& product, std::size_t column) {
   constexpr std::size_t kTall = 12 / kVectors;
   constexpr std::size_t kShort = 8 / kVectors;
-  const FloatProduct p = product;  // A copy cannot alias the stores.
+  FloatProduct p = product;  // A copy cannot alias the stores.
+  if constexpr (kSide != 0) p.rows = p.depth = p.columns = p.a_stride = kSide;
   Vector total = hn::Zero(Tag());
   std::size_t row = 0;
   for (; row + kTall <= p.rows && p.rows - row != 2 * kShort; row += kTall) {
@@ -82,6 +84,13 @@ HWY_NOINLINE bool multiply_panel(const FloatProduct& product, std::size_t column
 // They go first, so that the right values are written last. Such a product needs a vector of room
 // after `b`, `start` and `sums`, and the last two must differ.
 HWY_INLINE bool multiply_floats(const FloatProduct& p) {
+  // The tile that most hardware has is small enough for its address arithmetic to count.
+  constexpr std::size_t kTile = 16;
+  if constexpr (2 * kLanes >= kTile) {
+    if (p.rows == kTile && p.depth == kTile && p.columns == kTile && p.a_stride == kTile) {
+      return multiply_panel<kTile / kLanes, kTile>(p, 0);
+    }
+  }
   const std::size_t whole = p.columns / kLanes * kLanes;
   bool nan = whole != p.columns && multiply_panel<1>(p, whole);
   std::size_t column = 0;
