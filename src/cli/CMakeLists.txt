@@ -2,6 +2,9 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+if(NOT TILECHECK_PIPELINE)
+  list(FILTER sources EXCLUDE REGEX "/(exec|export)_[a-z_]+\\.cpp$")
+endif()
 tilecheck_folder(USES report pipeline check SOURCES ${sources})
 target_link_libraries(tilecheck_cli PRIVATE CLI11::CLI11)
 # The parser runs once, and optimising it takes longer than the rest of the folder.
