@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "program/program.h"
 #include "support/bytes.h"
@@ -11,6 +12,18 @@
 namespace tilecheck::dxil {
 
 enum class Dialect : std::uint8_t { Main, Preview };
+
+// A resource as the shader declares it, textures and samplers included.
+struct Declaration {
+  std::string name;  // Empty if the container's reflection was stripped.
+  std::string type;  // As in HLSL: "RWStructuredBuffer", "Texture2D".
+  char register_class = 't';
+  std::uint32_t space = 0;
+  std::uint32_t number = 0;
+  std::optional<std::uint32_t> count = 1;  // None for an unbounded array.
+  std::optional<ComponentType> element;    // Of a typed buffer or a texture.
+  std::optional<program::RangeId> range;   // Only buffers have one.
+};
 
 struct Module {
   program::Program program;  // Verified.
@@ -20,6 +33,11 @@ struct Module {
   std::string compiler;  // From llvm.ident, so only a hint.
   // Known only if an operation has an operand list that just one dialect has.
   std::optional<Dialect> dialect;
+  std::vector<Declaration> declarations;
+  bool has_groups = false;                          // Otherwise `program.threads` means nothing.
+  std::optional<std::uint32_t> group_shared_limit;  // From [GroupSharedLimit].
+  // Under Purpose::Inspect, the first thing for which Purpose::Execute would refuse the shader.
+  std::optional<std::string> unsupported;
 };
 
 enum class Purpose : std::uint8_t {

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "dxil/emitter.h"
+#include "dxil/reader.h"
+
+// Calls of dx.op functions as plain data, and the tables that turn them into instructions. To add
+// an operation, write one function and one row in the file of its family.
+namespace tilecheck::dxil {
+
+// What an LLVM value has become.
+struct Operand {
+  enum class Kind : std::uint8_t { Number, Matrix, Handle, Pointer, Struct };
+
+  Kind kind = Kind::Number;
+  Values values;             // One for each member of a struct. A pointer's is its offset.
+  program::ArrayId array{};  // Of a pointer.
+  std::optional<program::ResourceKind> resource;  // Of a handle, once known.
+};
+
+// The module being read, with what only its translation needs.
+struct Shader {
+  Module module;
+  // Indices of declarations by DXIL's resource class and id.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> declaration_ids;
+  // Without it, 16-bit types are minimum precision, and take 32 bits in a buffer.
+  bool native_16_bit = false;
+  // Each four lanes must be a 2x2 square of the group's threads.
+  bool square_quads = false;
+};
+
+struct Call {
+  Shader& shader;
+  Emitter& out;
+  std::string_view name;  // "rawBufferLoad"
+  std::uint64_t opcode = 0;
+  std::vector<Operand> operands;  // After the opcode.
+  std::vector<Type> results;      // One for each member of a struct.
+  std::uint32_t used = ~0U;       // A bit for each result that the shader reads.
+  std::optional<program::ResourceKind> result_resource;  // Set by whatever makes a handle.
+
+  ValueId operator[](std::size_t operand) const { return operands.at(operand).values.at(0); }
+  Values range(std::size_t first, std::size_t count) const;
+  // The value of an operand that the signature has as `c`, or of a member of one that it has as
+  // `s`.
+  std::uint64_t literal(std::size_t operand, std::size_t member = 0) const;
+  const Type& result() const;
+
+  // The choice that a literal operand selects.
+  template <typename T>
+  T choose(std::size_t operand, std::initializer_list<T> choices) const {
+    if (literal(operand) >= choices.size()) fail_on(operand);
+    return choices.begin()[literal(operand)];
+  }
+  [[noreturn]] void fail_on(std::size_t operand) const;
+};
+
+struct Intrinsic {
+  // Experimental operations are renumbered on release, so the name identifies a row.
+  std::string_view name;
+  // A letter for each operand: n a number, c a constant scalar, h a handle, m a matrix, p a pointer
+  // and s a struct.
+  std::string_view signature;
+  Values (*translate)(Call& call) = nullptr;
+  std::optional<std::uint32_t> opcode;  // Where operations share a function.
+  std::optional<Dialect> dialect;       // Where only one has this signature.
+};
+
+std::span<const Intrinsic> math_intrinsics();
+std::span<const Intrinsic> resource_intrinsics();
+std::span<const Intrinsic> thread_intrinsics();
+std::span<const Intrinsic> linalg_intrinsics();
+
+// Whether the operation reads other lanes of its quad.
+bool uses_quads(std::string_view name, std::uint64_t opcode);
+
+// Emits the call's instructions. Throws Unavailable for an unknown operation or operand list.
+Operand translate_call(Call& call, Operand::Kind result_kind);
+
+// Throws Unavailable: "`what` is not supported".
+[[noreturn]] void refuse(std::string_view what);
+
+}  // namespace tilecheck::dxil

@@ -1,0 +1,186 @@
+// The LinAlg operations of proposal 0035, in both dialects. DXIL's integers have no sign, so where
+// an operation does not give one, a number takes the sign of the type that it is to become.
+
+#include <fmt/core.h>
+
+#include "dxil/intrinsics.h"
+#include "support/error.h"
+
+namespace tilecheck::dxil {
+namespace {
+
+using program::Interpretation;
+
+ComponentType component_operand(const Call& call, std::size_t operand) {
+  const auto type = component_type_numbered(call.literal(operand));
+  if (!type) call.fail_on(operand);
+  return *type;
+}
+
+MatrixType matrix_of(const Call& call, const Type& type) {
+  if (!type.matrix) throw InputError(fmt::format("dx.op.{} must give a matrix", call.name));
+  return *type.matrix;
+}
+
+MatrixType matrix_operand(const Call& call) {
+  return matrix_of(call, call.out.type_of(call[0]));
+}
+
+ComponentType native_component(const Call& call, Scalar scalar, bool without_sign) {
+  using enum ComponentType;
+  switch (scalar) {
+    case Scalar::I16: return without_sign ? U16 : I16;
+    case Scalar::I32: return without_sign ? U32 : I32;
+    case Scalar::I64: return without_sign ? U64 : I64;
+    case Scalar::F16: return F16;
+    case Scalar::F32: return F32;
+    case Scalar::F64: return F64;
+    default: refuse(fmt::format("dx.op.{} on booleans or bytes", call.name));
+  }
+}
+
+// What a vector of `length` elements holds if it is labelled `label`. The public header also puts
+// a packed type's label on native vectors, which are then to be converted.
+ComponentType contents(const Call& call, ValueId vector, std::uint32_t length,
+                       ComponentType label) {
+  const Type type = call.out.type_of(vector);
+  const bool is_packed = !is_native(label) && type.scalar == Scalar::I32 &&
+                         type.length == VectorType{label, length}.scalars();
+  return is_packed ? label : native_component(call, type.scalar, is_unsigned(label));
+}
+
+// The previews take the alignment as an ordinary argument, which need not be constant.
+std::uint32_t alignment_operand(const Call& call, std::size_t operand) {
+  return static_cast<std::uint32_t>(call.out.known(call[operand]).value_or(0));
+}
+
+template <Op kOp>
+Values direct(Call& call) {
+  return {call.out.emit(kOp, call.result(), call.range(0, call.operands.size()))};
+}
+
+Values fill(Call& call) {
+  const ComponentType component = matrix_of(call, call.result()).component;
+  const Scalar scalar = call.out.type_of(call[0]).scalar;
+  return {call.out.emit(Op::MatrixFill, call.result(), {call[0]},
+                        Interpretation{native_component(call, scalar, is_unsigned(component))})};
+}
+
+Values cast(Call& call) {
+  return {call.out.emit(Op::MatrixCast, call.result(), {call[0]},
+                        program::MatrixCast{.transpose = call.literal(1) != 0})};
+}
+
+Values load_from_buffer(Call& call) {
+  return {call.out.emit(Op::MatrixLoad, call.result(), call.range(0, 4),
+                        program::MatrixAccess{alignment_operand(call, 4)})};
+}
+
+template <Op kOp>
+Values write_to_buffer(Call& call) {
+  call.out.perform(kOp, {call[1], call[2], call[3], call[4], call[0]},
+                   program::MatrixAccess{alignment_operand(call, 5)});
+  return {};
+}
+
+Values load_from_array(Call& call) {
+  const ComponentType component = matrix_of(call, call.result()).component;
+  return {call.out.emit(Op::SharedMatrixLoad, call.result(), call.range(0, 4),
+                        program::SharedMatrixAccess{call.operands[0].array, component})};
+}
+
+template <Op kOp>
+Values write_to_array(Call& call) {
+  call.out.perform(
+      kOp, {call[1], call[2], call[3], call[4], call[0]},
+      program::SharedMatrixAccess{call.operands[1].array, matrix_operand(call).component});
+  return {};
+}
+
+Values accumulate_to_array_as(Call& call) {
+  call.out.perform(Op::SharedMatrixAccumulate, {call[1], call[3], call[4], call[5], call[0]},
+                   program::SharedMatrixAccess{call.operands[1].array, component_operand(call, 2)});
+  return {};
+}
+
+// Operands: matrix, whether the result is signed, input, interpretation, (bias, (its label)).
+Values matrix_vector(Call& call) {
+  constexpr std::size_t kBias = 4;
+  constexpr std::size_t kBiasLabel = 5;
+  const Shape shape = matrix_operand(call).shape;
+  const ComponentType interpretation = component_operand(call, 3);
+  program::MatVec types{
+      .input = contents(call, call[2], shape.columns, interpretation),
+      .interpretation = interpretation,
+      .result = native_component(call, call.result().scalar, call.literal(1) == 0)};
+  Values operands = {call[0], call[2]};
+  if (call.operands.size() > kBias) {
+    const bool is_labelled = call.operands.size() > kBiasLabel;
+    const ComponentType label = is_labelled ? component_operand(call, kBiasLabel) : types.result;
+    types.bias = contents(call, call[kBias], shape.rows, label);
+    // The first preview labels a native bias with the matrix's type, which says nothing of it.
+    if (types.bias != label) types.bias = contents(call, call[kBias], shape.rows, types.result);
+    operands.push_back(call[kBias]);
+  }
+  return {call.out.emit(Op::MatVec, call.result(), std::move(operands), types)};
+}
+
+Values outer_product(Call& call) {
+  const MatrixType matrix = matrix_of(call, call.result());
+  const Interpretation input{contents(call, call[0], matrix.shape.rows, matrix.component)};
+  return {call.out.emit(Op::OuterProduct, call.result(), call.range(0, 2), input)};
+}
+
+Values convert(Call& call) {
+  return {
+      call.out.emit(Op::Convert, call.result(), {call[0]},
+                    program::Conversion{component_operand(call, 1), component_operand(call, 2)})};
+}
+
+// The handle is followed by the offset and the alignment.
+template <std::size_t kHandle, std::size_t kVector>
+Values accumulate_vector(Call& call) {
+  const ComponentType type = native_component(call, call.out.type_of(call[kVector]).scalar, false);
+  call.out.perform(Op::VectorAccumulate, {call[kHandle], call[kHandle + 1], call[kVector]},
+                   program::VectorAccess{type, alignment_operand(call, kHandle + 2)});
+  return {};
+}
+
+constexpr Intrinsic kIntrinsics[] = {
+    {"linAlgFillMatrix", "n", fill},
+    {"linAlgCopyConvertMatrix", "mc", cast},
+    {"linAlgMatrixLoadFromDescriptor", "hnnnn", load_from_buffer},
+    {"linAlgMatrixStoreToDescriptor", "mhnnnn", write_to_buffer<Op::MatrixStore>},
+    {"linAlgMatrixAccumulateToDescriptor", "mhnnnn", write_to_buffer<Op::MatrixAccumulateStore>},
+    {"linAlgMatrixLoadFromMemory", "pnnn", load_from_array},
+    {"linAlgMatrixStoreToMemory", "mpnnn", write_to_array<Op::SharedMatrixStore>},
+    {"linAlgMatrixAccumulateToMemory", "mpcnnn", accumulate_to_array_as, {}, Dialect::Main},
+    {"linAlgMatrixAccumulateToMemory",
+     "mpnnn",
+     write_to_array<Op::SharedMatrixAccumulate>,
+     {},
+     Dialect::Preview},
+    {"linAlgMatrixLength", "m", direct<Op::MatrixLength>},
+    {"linAlgMatrixGetCoordinate", "mn", direct<Op::MatrixGetCoordinate>},
+    {"linAlgMatrixGetElement", "mn", direct<Op::MatrixGet>},
+    {"linAlgMatrixSetElement", "mnn", direct<Op::MatrixSet>},
+    {"linAlgMatrixQueryAccumulatorLayout", "", direct<Op::AccumulatorLayout>},
+    {"linAlgMatrixMultiply", "mm", direct<Op::MatrixMultiply>},
+    {"linAlgMatrixMultiplyAccumulate", "mmm", direct<Op::MatrixMultiply>},
+    {"linAlgMatrixAccumulate", "mm", direct<Op::MatrixAccumulate>},
+    {"linAlgMatVecMul", "mcnc", matrix_vector},
+    {"linAlgMatVecMulAdd", "mcncn", matrix_vector, {}, Dialect::Main},
+    {"linAlgMatVecMulAdd", "mcncnc", matrix_vector, {}, Dialect::Preview},
+    {"linAlgMatrixOuterProduct", "nn", outer_product},
+    {"linAlgConvert", "ncc", convert},
+    {"linAlgVectorAccumulateToDescriptor", "hnnn", accumulate_vector<0, 3>, {}, Dialect::Main},
+    {"linAlgVectorAccumulateToDescriptor", "nhnn", accumulate_vector<1, 0>, {}, Dialect::Preview},
+};
+
+}  // namespace
+
+std::span<const Intrinsic> linalg_intrinsics() {
+  return kIntrinsics;
+}
+
+}  // namespace tilecheck::dxil

@@ -1,0 +1,338 @@
+#include "dxil/llvm/bitcode.h"
+
+#include <fmt/core.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "dxil/llvm/instructions.h"
+#include "dxil/llvm/values.h"
+#include "dxil/resources.h"
+#include "support/error.h"
+
+namespace tilecheck::dxil {
+namespace {
+
+// A metadata tuple. An absent one is empty, and a field of the wrong kind is an InputError.
+class Tuple {
+ public:
+  Tuple(const llvm::MDNode* node, std::string_view root) : node_(node), root_(root) {}
+
+  unsigned size() const { return node_ != nullptr ? node_->getNumOperands() : 0; }
+
+  Tuple tuple(unsigned i) const {
+    const bool is_absent = i >= size() || node_->getOperand(i) == nullptr;
+    return {is_absent ? nullptr : &field<llvm::MDNode>(i, "a tuple"), root_};
+  }
+
+  std::string text(unsigned i) const { return field<llvm::MDString>(i, "text").getString().str(); }
+
+  const llvm::Constant& constant(unsigned i) const {
+    return *field<llvm::ConstantAsMetadata>(i, "a constant").getValue();
+  }
+
+  // The low 32 bits.
+  std::uint32_t number(unsigned i) const {
+    const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant(i));
+    if (integer == nullptr) fail(i, "a number");
+    return static_cast<std::uint32_t>(integer->getLimitedValue());
+  }
+
+  // In a list of tags and values, the index of the tag's value.
+  std::optional<unsigned> find(std::uint32_t tag) const {
+    for (unsigned i = 0; i < size(); i += 2) {
+      if (number(i) == tag) return i + 1;
+    }
+    return std::nullopt;
+  }
+
+  [[noreturn]] void fail(unsigned i, std::string_view expected) const {
+    throw InputError(
+        fmt::format("field {} of a tuple in the {} metadata is not {}", i, root_, expected));
+  }
+
+ private:
+  template <typename T>
+  const T& field(unsigned i, std::string_view expected) const {
+    const T* value = i < size() ? llvm::dyn_cast_or_null<T>(node_->getOperand(i).get()) : nullptr;
+    if (value == nullptr) fail(i, expected);
+    return *value;
+  }
+
+  const llvm::MDNode* node_;
+  std::string_view root_;
+};
+
+std::vector<Tuple> named_tuples(const llvm::Module& module, std::string_view name) {
+  std::vector<Tuple> tuples;
+  if (const llvm::NamedMDNode* list = module.getNamedMetadata(name)) {
+    for (const llvm::MDNode* node : list->operands()) tuples.emplace_back(node, name);
+  }
+  return tuples;
+}
+
+// Functions are read one by one because reading the module as a whole also "upgrades" its debug
+// information, which drops DXC's lines if today's LLVM finds any fault in the rest.
+std::unique_ptr<llvm::Module> parse(const Extent& bitcode, llvm::LLVMContext& context) {
+  const auto check = [&](llvm::Error error) {
+    if (error) bitcode.fail(0, bitcode.name + " is corrupt: " + llvm::toString(std::move(error)));
+  };
+  // LLVM refuses the layout of shaders without 16-bit types, and ValueTable has its own.
+  const llvm::ParserCallbacks callbacks(
+      [](llvm::StringRef /*triple*/, llvm::StringRef /*layout*/) { return "e-p:32:32"; });
+  const llvm::StringRef bytes(reinterpret_cast<const char*>(bitcode.bytes.data()),
+                              bitcode.bytes.size());
+  auto module = llvm::getLazyBitcodeModule({bytes, ""}, context, /*ShouldLazyLoadMetadata=*/false,
+                                           /*IsImporting=*/false, callbacks);
+  check(module.takeError());
+  for (llvm::Function& function : **module) check(function.materialize());
+  return std::move(*module);
+}
+
+void verify_code(const llvm::Module& module, const Extent& bitcode) {
+  std::string report;
+  llvm::raw_string_ostream stream(report);
+  bool has_broken_debug_information = false;
+  if (llvm::verifyModule(module, &stream, &has_broken_debug_information)) {
+    bitcode.fail(0, bitcode.name + " is not valid: " + report.substr(0, report.find('\n')));
+  }
+}
+
+MatrixTypes read_matrix_types(const llvm::Module& module) {
+  MatrixTypes types;
+  for (const Tuple& entry : named_tuples(module, "dx.targetTypes")) {
+    const auto component = component_type_numbered(entry.number(1));
+    if (!component) refuse(fmt::format("a matrix of component type {}", entry.number(1)));
+    if (entry.number(4) > index_of(MatrixUse::Accumulator)) entry.fail(4, "a matrix use");
+    if (entry.number(5) > index_of(MatrixScope::ThreadGroup)) entry.fail(5, "a matrix scope");
+    types[entry.constant(0).getType()] = {*component,
+                                          {entry.number(2), entry.number(3)},
+                                          static_cast<MatrixUse>(entry.number(4)),
+                                          static_cast<MatrixScope>(entry.number(5))};
+  }
+  return types;
+}
+
+// The lists of dx.resources, and the fields of their records.
+enum ResourceList : std::uint8_t { kSrvs, kUavs, kCbvs, kSamplers };
+enum ResourceField : std::uint8_t {
+  kId = 0,
+  kName = 2,
+  kSpace = 3,
+  kLowerBound = 4,
+  kCount = 5,
+  kShape = 6,
+  kCbvSize = 6,
+  kSrvTags = 8,
+  kUavHasCounter = 8,
+  kUavTags = 10,
+};
+
+template <typename Visit>
+void for_each_resource(const llvm::Module& module, const Visit& visit) {
+  for (const Tuple& lists : named_tuples(module, "dx.resources")) {
+    for (const ResourceList list : {kSrvs, kUavs, kCbvs, kSamplers}) {
+      const Tuple records = lists.tuple(list);
+      for (unsigned i = 0; i < records.size(); ++i) visit(list, records.tuple(i));
+    }
+  }
+}
+
+void declare(Shader& shader, ResourceList list, const Tuple& record, std::string name) {
+  constexpr std::uint32_t kUnbounded = 0xFFFFFFFF;
+  constexpr std::uint32_t kCbvShape = 13;
+  constexpr std::uint32_t kSamplerShape = 14;
+  constexpr std::uint32_t kElementTypeTag = 0;
+  constexpr std::uint32_t kStrideTag = 1;
+
+  const bool is_view = list == kSrvs || list == kUavs;
+  const std::uint32_t fixed_shape = list == kCbvs ? kCbvShape : kSamplerShape;
+  const ResourceShape shape = resource_shape(is_view ? record.number(kShape) : fixed_shape);
+  Declaration declaration{.name = std::move(name),
+                          .type = fmt::format("{}{}", list == kUavs ? "RW" : "", shape.name),
+                          .register_class = "tubs"[list],
+                          .space = record.number(kSpace),
+                          .number = record.number(kLowerBound),
+                          .count = record.number(kCount)};
+  if (declaration.count == kUnbounded) declaration.count.reset();
+
+  std::uint32_t size = list == kCbvs ? record.number(kCbvSize) : 0;
+  if (is_view) {
+    const Tuple tags = record.tuple(list == kSrvs ? kSrvTags : kUavTags);
+    if (const auto at = tags.find(kStrideTag)) size = tags.number(*at);
+    if (const auto at = tags.find(kElementTypeTag)) {
+      declaration.element = component_type_numbered(tags.number(*at));
+    }
+  }
+  if (shape.kind) {
+    declaration.range = append<program::RangeId>(
+        shader.module.program.resources,
+        program::ResourceRange{.name = declaration.name,
+                               .first = {static_cast<program::ResourceClass>(list),
+                                         declaration.space, declaration.number},
+                               .count = declaration.count,
+                               .kind = *shape.kind,
+                               .size = size,
+                               .has_counter = list == kUavs && record.number(kUavHasCounter) != 0});
+  }
+  shader.declaration_ids[{list, record.number(kId)}] = shader.module.declarations.size();
+  shader.module.declarations.push_back(std::move(declaration));
+}
+
+void read_resources(Shader& shader, const llvm::Module& module, const Container& container) {
+  std::map<std::pair<ResourceList, std::uint32_t>, std::string> reflected;
+  if (container.reflection) {
+    llvm::LLVMContext context;
+    for_each_resource(*parse(*container.reflection, context),
+                      [&](ResourceList list, const Tuple& record) {
+                        reflected[{list, record.number(kId)}] = record.text(kName);
+                      });
+  }
+  for_each_resource(module, [&](ResourceList list, const Tuple& record) {
+    const std::string name = record.text(kName);
+    declare(shader, list, record, name.empty() ? reflected[{list, record.number(kId)}] : name);
+  });
+}
+
+// The fields of a record of dx.entryPoints, and the tags of its properties.
+enum EntryField : std::uint8_t { kFunction = 0, kEntryName = 1, kProperties = 4 };
+enum PropertyTag : std::uint8_t {
+  kFlags = 0,
+  kThreads = 4,
+  kMeshState = 9,
+  kAmplificationState = 10,
+  kWaveSize = 11,
+  kWaveSizeRange = 23,
+  kGroupSharedLimit = 24,
+};
+
+void read_properties(Shader& shader, const Tuple& properties) {
+  constexpr std::uint32_t kNative16BitFlag = 1U << 23;
+  Module& module = shader.module;
+  if (const auto at = properties.find(kFlags)) {
+    shader.native_16_bit = (properties.number(*at) & kNative16BitFlag) != 0;
+  }
+  for (const PropertyTag tag : {kThreads, kMeshState, kAmplificationState}) {
+    const auto at = properties.find(tag);
+    if (!at) continue;
+    const Tuple threads = tag == kThreads ? properties.tuple(*at) : properties.tuple(*at).tuple(0);
+    module.program.threads = {threads.number(0), threads.number(1), threads.number(2)};
+    module.has_groups = true;
+  }
+  if (const auto at = properties.find(kWaveSize)) {
+    const std::uint32_t size = properties.tuple(*at).number(0);
+    module.program.wave_size = {size, size};
+  }
+  if (const auto at = properties.find(kWaveSizeRange)) {
+    // Zero stands for a maximum or a preference that was left out.
+    const Tuple range = properties.tuple(*at);
+    module.program.wave_size = {range.number(0), std::max(range.number(0), range.number(1))};
+    if (range.number(2) != 0) module.program.wave_size->preferred = range.number(2);
+  }
+  if (const auto at = properties.find(kGroupSharedLimit)) {
+    module.group_shared_limit = properties.number(*at);
+  }
+}
+
+// A library has many entry points. Its requirements are those of all its functions together, which
+// holds only if those with groups agree on them or no matrix spans threads.
+void read_library(Shader& shader, const std::vector<Tuple>& entries, const MatrixTypes& matrices) {
+  const bool spans_threads = llvm::any_of(
+      matrices, [](const auto& entry) { return entry.second.scope != MatrixScope::Thread; });
+  if (!spans_threads) return;
+  std::optional<std::array<std::uint32_t, 3>> agreed;
+  for (const Tuple& entry : entries) {
+    Shader alone;
+    read_properties(alone, entry.tuple(kProperties));
+    if (!alone.module.has_groups) continue;
+    const auto waves = alone.module.program.wave_size.value_or(program::WaveSizeRange{});
+    const std::array sizes = {alone.module.program.group_size(), waves.min, waves.max};
+    if (agreed.value_or(sizes) != sizes) {
+      refuse("a library with Wave or ThreadGroup matrices and several group or wave sizes");
+    }
+    agreed = sizes;
+    read_properties(shader, entry.tuple(kProperties));
+  }
+}
+
+// Returns the functions to translate, the entry point first.
+std::vector<const llvm::Function*> read_entry_points(Shader& shader, const llvm::Module& module,
+                                                     const MatrixTypes& matrices, Purpose purpose) {
+  const std::vector<Tuple> entries = named_tuples(module, "dx.entryPoints");
+  if (entries.empty()) throw InputError("the dx.entryPoints metadata is missing");
+  std::vector<const llvm::Function*> functions;
+  if (shader.module.stage == "library") {
+    read_library(shader, entries, matrices);
+  } else {
+    const Tuple& entry = entries[0];
+    const auto* function = llvm::dyn_cast<llvm::Function>(&entry.constant(kFunction));
+    if (function == nullptr || function->empty()) entry.fail(kFunction, "a function with a body");
+    functions.push_back(function);
+    shader.module.entry_point = entry.text(kEntryName);
+    read_properties(shader, entry.tuple(kProperties));
+  }
+  if (shader.module.stage == "compute" && !shader.module.has_groups) {
+    throw InputError("the compute shader has no numthreads");
+  }
+  if (purpose == Purpose::Execute) return functions;
+  for (const llvm::Function& function : module) {
+    if (!function.empty() && !llvm::is_contained(functions, &function))
+      functions.push_back(&function);
+  }
+  return functions;
+}
+
+}  // namespace
+
+void note_unsupported(Module& module, Purpose purpose, const std::string& reason) {
+  if (purpose == Purpose::Execute) throw Unavailable(reason);
+  if (!module.unsupported) module.unsupported = reason;
+}
+
+Module read_bitcode(const Container& container, Purpose purpose) {
+  Shader shader;
+  Module& result = shader.module;
+  result.stage = container.stage;
+  result.shader_model = fmt::format("{}.{}", container.major, container.minor);
+  result.program.root_signature = container.root_signature;
+  if (container.major != 6 || container.minor > 10) refuse("Shader Model " + result.shader_model);
+  if (result.stage != "compute") {
+    note_unsupported(
+        result, purpose,
+        fmt::format("the {} stage is not supported; only compute shaders run", result.stage));
+  }
+
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = parse(container.bitcode, context);
+  verify_code(*module, container.bitcode);
+  for (const Tuple& ident : named_tuples(*module, "llvm.ident")) result.compiler = ident.text(0);
+  for (const Tuple& source : named_tuples(*module, "dx.source.contents")) {
+    result.program.files.push_back({source.text(0), source.text(1)});
+  }
+  read_resources(shader, *module, container);
+  for (const Declaration& declaration : result.declarations) {
+    if (!declaration.range)
+      note_unsupported(result, purpose,
+                       describe(declaration) + " is not supported; only buffers are");
+  }
+
+  MatrixTypes matrices = read_matrix_types(*module);
+  const auto functions = read_entry_points(shader, *module, matrices, purpose);
+  // From Shader Model 6.6 on, the quads of a group with two even dimensions are squares.
+  const auto& threads = result.program.threads;
+  shader.square_quads = container.minor >= 6 && threads[0] % 2 == 0 && threads[1] % 2 == 0 &&
+                        !functions.empty() && uses_quads(*functions[0]);
+
+  Emitter out(result.program);
+  ValueTable values(result.program, out, std::move(matrices));
+  for (const llvm::Function* function : functions) {
+    translate_function(*function, shader, out, values, purpose);
+  }
+  if (functions.empty()) result.program.blocks.emplace_back();
+  return std::move(result);
+}
+
+}  // namespace tilecheck::dxil

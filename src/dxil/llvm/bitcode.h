@@ -1,0 +1,16 @@
+#pragma once
+
+#include "dxil/container.h"
+#include "dxil/intrinsics.h"
+#include "dxil/reader.h"
+
+namespace tilecheck::dxil {
+
+// Parses the container's bitcode, and translates its metadata and its code. The program is neither
+// pruned nor verified.
+Module read_bitcode(const Container& container, Purpose purpose);
+
+// Throws Unavailable with `reason`, but under Purpose::Inspect only records it.
+void note_unsupported(Module& module, Purpose purpose, const std::string& reason);
+
+}  // namespace tilecheck::dxil

@@ -1,0 +1,235 @@
+#include "dxil/llvm/values.h"
+
+#include <fmt/core.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "program/verify.h"
+#include "spec/limits.h"
+#include "support/error.h"
+
+namespace tilecheck::dxil {
+namespace {
+
+using program::ArraySpace;
+using Kind = Operand::Kind;
+
+constexpr unsigned kGroupSharedAddressSpace = 3;
+
+[[noreturn]] void refuse_type(const llvm::Type& type) {
+  std::string text = "the type ";
+  llvm::raw_string_ostream stream(text);
+  type.print(stream, /*IsForDebug=*/false, /*NoDetails=*/true);
+  refuse(text);
+}
+
+void check_array_size(std::uint64_t size) {
+  if (size <= program::kMaxArrayBytes) return;
+  throw InputError(fmt::format("the shader's arrays take more than the limit of {} bytes",
+                               program::kMaxArrayBytes));
+}
+
+Scalar scalar_of(const llvm::Type& type) {
+  if (type.isHalfTy()) return Scalar::F16;
+  if (type.isFloatTy()) return Scalar::F32;
+  if (type.isDoubleTy()) return Scalar::F64;
+  switch (type.isIntegerTy() ? type.getIntegerBitWidth() : 0) {
+    case 1: return Scalar::Bool;
+    case 8: return Scalar::I8;
+    case 16: return Scalar::I16;
+    case 32: return Scalar::I32;
+    case 64: return Scalar::I64;
+    default: refuse_type(type);
+  }
+}
+
+ArraySpace space_of(const llvm::GlobalVariable& global) {
+  if (global.getAddressSpace() == kGroupSharedAddressSpace) return ArraySpace::GroupShared;
+  if (!global.hasInitializer()) refuse("the external variable " + source_name(global.getName()));
+  return global.isConstant() ? ArraySpace::Constant : ArraySpace::Local;
+}
+
+}  // namespace
+
+std::string source_name(std::string_view symbol) {
+  constexpr std::string_view kMangled = "\01?";
+  if (!symbol.starts_with(kMangled)) return std::string(symbol);
+  symbol.remove_prefix(kMangled.size());
+  return std::string(symbol.substr(0, symbol.find('@')));
+}
+
+Kind ValueTable::kind_of(const llvm::Type& type) const {
+  if (type.isPointerTy()) return Kind::Pointer;
+  const auto* structure = llvm::dyn_cast<llvm::StructType>(&type);
+  if (structure == nullptr) return Kind::Number;
+  if (matrices_.contains(&type)) return Kind::Matrix;
+  return structure->hasName() && structure->getName() == "dx.types.Handle" ? Kind::Handle
+                                                                           : Kind::Struct;
+}
+
+Type ValueTable::type_of(const llvm::Type& type) const {
+  const Kind kind = kind_of(type);
+  if (kind == Kind::Matrix) return {.matrix = matrices_.at(&type)};
+  if (kind == Kind::Handle || kind == Kind::Pointer) return kWord;
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type);
+  if (vector == nullptr) return {scalar_of(type)};
+  if (vector->getNumElements() > kMaxVectorLength) refuse_type(type);
+  return {scalar_of(*vector->getElementType()), vector->getNumElements()};
+}
+
+std::vector<Type> ValueTable::types_of(const llvm::Type& type) const {
+  if (type.isVoidTy()) return {};
+  if (kind_of(type) != Kind::Struct) return {type_of(type)};
+  std::vector<Type> members;
+  for (const llvm::Type* member : type.subtypes()) {
+    if (kind_of(*member) != Kind::Number) refuse_type(type);
+    members.push_back(type_of(*member));
+  }
+  return members;
+}
+
+void ValueTable::define(const llvm::Value& value, Operand operand) {
+  operands_[&value] = std::move(operand);
+}
+
+const Operand& ValueTable::operand(const llvm::Value& value) {
+  if (!has(value)) {
+    const auto* constant = llvm::dyn_cast<llvm::Constant>(&value);
+    if (constant == nullptr) refuse("a value from outside the entry point");
+    define(value, translate_constant(*constant));
+  }
+  return operands_.at(&value);
+}
+
+ValueId ValueTable::single(const llvm::Value& value) {
+  const Operand& translated = operand(value);
+  if (translated.kind == Kind::Struct) refuse_type(*value.getType());
+  return translated.values.at(0);
+}
+
+Operand ValueTable::zeros(const llvm::Type& type) {
+  if (type.isPointerTy()) refuse("a pointer to nothing");
+  Operand operand{kind_of(type)};
+  for (const Type& member : types_of(type)) operand.values.push_back(out_.splat(member, 0));
+  return operand;
+}
+
+Operand ValueTable::translate_constant(const llvm::Constant& constant) {
+  const llvm::Type& type = *constant.getType();
+  if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&constant)) {
+    const ArraySpace space = space_of(*global);
+    return allocate(source_name(global->getName()), space, *global->getValueType(),
+                    space == ArraySpace::GroupShared ? nullptr : global->getInitializer());
+  }
+  if (const auto* gep = llvm::dyn_cast<llvm::GEPOperator>(&constant)) return element_pointer(*gep);
+  if (const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastOperator>(&constant)) {
+    return operand(*cast->getPointerOperand());
+  }
+  if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue()) return zeros(type);
+  if (const auto* structure = llvm::dyn_cast<llvm::ConstantStruct>(&constant)) {
+    if (kind_of(type) != Kind::Struct) refuse_type(type);
+    Operand members{Kind::Struct};
+    for (const llvm::Use& member : structure->operands()) members.values.push_back(single(*member));
+    return members;
+  }
+  const Type number = type_of(type);
+  Bytes bytes(layout_of(type).size);
+  write_constant(constant, bytes.data());
+  return {Kind::Number, {out_.constant(number, std::move(bytes))}};
+}
+
+void ValueTable::write_constant(const llvm::Constant& constant, std::uint8_t* to) {
+  if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue()) return;
+  const llvm::Type& type = *constant.getType();
+  const Layout& layout = layout_of(type);
+  const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant);
+  const auto* real = llvm::dyn_cast<llvm::ConstantFP>(&constant);
+  if ((integer != nullptr || real != nullptr) && !type.isVectorTy()) {
+    const std::uint64_t bits =
+        (real != nullptr ? real->getValue().bitcastToAPInt() : integer->getValue()).getZExtValue();
+    std::memcpy(to, &bits, layout.size);
+  } else if (const auto* data = llvm::dyn_cast<llvm::ConstantDataSequential>(&constant)) {
+    std::memcpy(to, data->getRawDataValues().data(), layout.size);
+  } else if (llvm::isa<llvm::ConstantAggregate>(constant) && !layout.element.matrix &&
+             kind_of(type) != Kind::Handle) {
+    for (unsigned i = 0; i < constant.getNumOperands(); ++i) {
+      const llvm::Constant& member = *constant.getAggregateElement(i);
+      write_constant(member, to + (type.isStructTy() ? layout.member_offsets[i]
+                                                     : i * layout_of(*member.getType()).size));
+    }
+  } else {
+    refuse("a constant expression");
+  }
+}
+
+const ValueTable::Layout& ValueTable::layout_of(const llvm::Type& type) {
+  if (const auto found = layouts_.find(&type); found != layouts_.end()) return found->second;
+  Layout layout;
+  if (type.isArrayTy()) {
+    layout = layout_of(*type.getArrayElementType());
+    check_array_size(type.getArrayNumElements());
+    layout.size *= type.getArrayNumElements();
+  } else if (kind_of(type) == Kind::Struct) {
+    for (const llvm::Type* member_type : type.subtypes()) {
+      const Layout& member = layout_of(*member_type);
+      if (layout.member_offsets.empty()) layout.element = member.element;
+      if (member.element.matrix != layout.element.matrix) refuse_type(type);
+      layout.member_offsets.push_back(round_up(layout.size, member.alignment));
+      layout.size = layout.member_offsets.back() + member.size;
+      layout.alignment = std::max(layout.alignment, member.alignment);
+    }
+    layout.size = round_up(layout.size, layout.alignment);
+  } else {
+    if (type.isPointerTy()) refuse("a pointer in memory");
+    const Type element = type_of(type);
+    layout.alignment = element.matrix ? 1 : size_of(element.scalar);
+    layout.size = layout.alignment * element.length;
+    layout.element = element;
+  }
+  check_array_size(layout.size);
+  return layouts_[&type] = std::move(layout);
+}
+
+Operand ValueTable::allocate(std::string name, ArraySpace space, const llvm::Type& type,
+                             const llvm::Constant* initial) {
+  const Layout& layout = layout_of(type);
+  check_array_size(allocated_ += layout.size);
+  program::Array array{std::move(name), space, layout.element,
+                       static_cast<std::uint32_t>(layout.size)};
+  if (initial != nullptr && !layout.element.matrix) {
+    array.initial.resize(layout.size);
+    write_constant(*initial, array.initial.data());
+  }
+  return {
+      Kind::Pointer, {out_.word(0)}, append<program::ArrayId>(program_.arrays, std::move(array))};
+}
+
+Operand ValueTable::element_pointer(const llvm::GEPOperator& gep) {
+  if (!gep.getType()->isPointerTy()) refuse_type(*gep.getType());
+  Operand pointer = operand(*gep.getPointerOperand());
+  ValueId& offset = pointer.values.at(0);
+  for (auto step = llvm::gep_type_begin(gep); step != llvm::gep_type_end(gep); ++step) {
+    ValueId index = single(*step.getOperand());
+    if (step.isStruct()) {
+      const auto& offsets = layout_of(*step.getStructType()).member_offsets;
+      const std::uint64_t member = out_.known(index).value_or(offsets.size());
+      if (member >= offsets.size()) refuse("a pointer into a matrix or a handle");
+      offset = out_.apply(Op::Add, offset, offsets[member]);
+      continue;
+    }
+    const bool is_narrow = out_.type_of(index).scalar < Scalar::I32;
+    index = is_narrow ? out_.convert(Op::SignExtend, Scalar::I32, index)
+                      : out_.resize(Scalar::I32, index);
+    offset = out_.apply(Op::Add, offset,
+                        out_.apply(Op::Mul, index, layout_of(*step.getIndexedType()).size));
+  }
+  return pointer;
+}
+
+}  // namespace tilecheck::dxil
