@@ -19,7 +19,8 @@ struct Parameter {
   bool operator==(const Parameter&) const = default;
 };
 
-class Procedure;
+enum class Rule : std::uint8_t;
+struct Procedure;
 
 // Cheap to make: nothing is built until the case is planned.
 struct Case {
@@ -30,6 +31,8 @@ struct Case {
   // Equal for cases that share their shaders. A shard, and a worker, keeps them together.
   std::string shader_key;
   std::shared_ptr<const Procedure> procedure;
+  // A wrong result breaks the first, unless the case names another for it.
+  std::vector<Rule> rules;
 };
 
 }  // namespace tilecheck::cases

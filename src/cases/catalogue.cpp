@@ -1,0 +1,40 @@
+#include "cases/catalogue.h"
+
+#include <iterator>
+
+#include "cases/draft.h"
+
+// Appends the cases of families/NAME.cpp, which defines `Cases NAME_cases()`.
+#define FAMILY(NAME)           \
+  extern Cases NAME##_cases(); \
+  extend(cases, NAME##_cases())
+
+namespace tilecheck::cases {
+namespace {
+
+void extend(Cases& cases, Cases family) {
+  merge_repeats(family);
+  cases.insert(cases.end(), std::make_move_iterator(family.begin()),
+               std::make_move_iterator(family.end()));
+}
+
+}  // namespace
+
+std::vector<Case> catalogue(const std::vector<caps::Configuration>& /*advertised*/) {
+  Cases cases;
+  // What a device says.
+
+  // The seeds.
+  FAMILY(seed_contention);
+  FAMILY(seed_matvec);
+
+  // Moving data, one operation at a time.
+
+  // Arithmetic.
+
+  // Operations together.
+
+  return cases;
+}
+
+}  // namespace tilecheck::cases

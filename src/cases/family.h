@@ -1,0 +1,35 @@
+#pragma once
+
+// What every family's file needs. docs/cases.md shows how to write one.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "cases/draft.h"
+#include "cases/pairwise.h"
+#include "cases/plan.h"
+#include "cases/values.h"
+#include "oracle/sum.h"
+#include "spec/limits.h"
+
+namespace tilecheck::cases {
+
+using kernel::Builtin;
+using oracle::Matrix;
+using oracle::Number;
+
+inline constexpr std::array kUniformScopes = {MatrixScope::Wave, MatrixScope::ThreadGroup};
+inline constexpr std::array kPlainLayouts = {MatrixLayout::RowMajor, MatrixLayout::ColMajor};
+inline constexpr std::array kUses = {MatrixUse::A, MatrixUse::B, MatrixUse::Accumulator};
+
+constexpr Rule scope_rule(MatrixScope scope) {
+  if (scope == MatrixScope::Thread) return Rule::ThreadScope;
+  return scope == MatrixScope::Wave ? Rule::WaveScope : Rule::GroupScope;
+}
+
+constexpr Rule conversion_rule(ComponentType from, ComponentType to) {
+  if (is_float(from)) return is_float(to) ? Rule::FloatToFloat : Rule::FloatToInteger;
+  return is_float(to) ? Rule::IntegerToFloat : Rule::IntegerToInteger;
+}
+
+}  // namespace tilecheck::cases

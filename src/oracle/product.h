@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "oracle/acceptable.h"
+#include "oracle/matrix.h"
+
+// Matrix products, in wide integers. docs/judgement.md derives the bounds.
+namespace tilecheck::oracle {
+
+// a * b + addend. Vectors times a matrix, and a sum of outer products, are such products too.
+struct Product {
+  Matrix a;
+  Matrix b;
+  ComponentType result = ComponentType::F32;
+  std::optional<Matrix> addend;
+};
+
+// What a device may do beyond adding in any order, with any rounding, in a type at least as wide as
+// the result's.
+struct Latitude {
+  // EMULATED_OUTPUTS: a float sum may be kept in a narrower type.
+  bool narrower_sums = false;
+  // Each element of `a` may first be converted to this float type, or not.
+  std::optional<ComponentType> a_narrowed_to;
+
+  bool operator==(const Latitude&) const = default;
+};
+
+// Throws CaseError unless every order of summation gives this result without rounding or overflow.
+Matrix exact_product(const Product& product);
+
+// The exact product, which is checked as above, unless the latitude lets a device round it.
+AcceptableMatrix exact_product(const Product& product, const Latitude& latitude);
+
+// Every result that rounding can lead to, for a float result and any operands.
+AcceptableMatrix bounded_product(const Product& product, const Latitude& latitude = {});
+
+}  // namespace tilecheck::oracle
