@@ -26,6 +26,12 @@ std::vector<std::uint32_t> wave_sizes_of(const Limits& limits);
 // of whole waves, else the minimum.
 std::uint32_t usual_group_size(const GroupSizes& sizes, std::uint32_t wave_size);
 
+// The matrix that has this use in a product.
+constexpr Shape shape_of(MatrixUse use, ProductShape product) {
+  if (use == MatrixUse::A) return product.a();
+  return use == MatrixUse::B ? product.b() : product.accumulator();
+}
+
 struct Tier1Vector {
   ComponentType vector;
   ComponentType matrix;

@@ -1,1 +1,18 @@
-tilecheck_folder(USES job compile)
+# Only the headers are needed: the runtime is found when a device is opened.
+find_path(TILECHECK_DIRECTX_HEADERS dxguids/dxguids.h NO_CMAKE_FIND_ROOT_PATH
+          PATHS /usr/include DOC "The include folder of DirectX-Headers")
+if(NOT TILECHECK_DIRECTX_HEADERS)
+  message(FATAL_ERROR "DirectX-Headers not found: install them, or set TILECHECK_DIRECTX_HEADERS")
+endif()
+
+# They are copied apart, because a cross build must not see the host's other headers beside them.
+set(headers ${CMAKE_CURRENT_BINARY_DIR}/include)
+foreach(folder IN ITEMS directx dxguids wsl)
+  file(COPY ${TILECHECK_DIRECTX_HEADERS}/${folder} DESTINATION ${headers})
+endforeach()
+add_library(tilecheck_directx_headers INTERFACE)
+target_include_directories(tilecheck_directx_headers SYSTEM INTERFACE
+  ${headers} ${headers}/directx $<$<NOT:$<BOOL:${WIN32}>>:${headers}/wsl/stubs>)
+
+tilecheck_folder(USES job)
+target_link_libraries(tilecheck_devices_d3d12 PRIVATE tilecheck_directx_headers ${CMAKE_DL_LIBS})

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "devices/d3d12/runtime.h"
+
+namespace tilecheck::d3d12 {
+
+// The device with its one queue and command list, and the handling of their errors.
+class Context {
+ public:
+  Context(OpenedDevice opened, const Options& options);
+
+  const OpenedDevice& opened() const { return opened_; }
+  ID3D12Device* device() const { return opened_.device.Get(); }
+
+  // Throws DeviceLost if a failure comes from the device's removal, and otherwise a DeviceFailure
+  // of this stage that carries the debug layer's errors.
+  void check(HRESULT result, std::string_view call, const char* stage = "dispatch") const;
+  // Throws a DeviceFailure if the debug layer has reported an error since the last look.
+  void check_debug_layer() const;
+
+  Com<ID3D12Resource> create_buffer(D3D12_HEAP_TYPE heap, std::uint64_t size) const;
+
+  // Starts an empty list, dropping one that was never submitted.
+  ID3D12GraphicsCommandList* begin();
+  // Runs the list and waits for it. Every buffer then decays to the COMMON state.
+  void submit();
+
+ private:
+  std::string take_debug_errors() const;
+  void check_removal() const;
+
+  OpenedDevice opened_;
+  bool verbose_;
+  Com<ID3D12InfoQueue> messages_;  // Null without the debug layer.
+  Com<ID3D12CommandQueue> queue_;
+  Com<ID3D12CommandAllocator> allocator_;
+  Com<ID3D12GraphicsCommandList> list_;  // Null until the first job.
+  Com<ID3D12Fence> fence_;
+  std::uint64_t submissions_ = 0;
+  bool recording_ = false;
+};
+
+}  // namespace tilecheck::d3d12

@@ -1,0 +1,84 @@
+#include "devices/d3d12/device.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "devices/d3d12/capabilities.h"
+#include "devices/d3d12/steps.h"
+#include "support/error.h"
+
+namespace tilecheck::d3d12 {
+namespace {
+
+class Device final : public job::Device {
+ public:
+  explicit Device(const Options& options)
+      : context_(open_runtime(options), options),
+        capabilities_(context_.opened(), options),
+        info_(context_.opened().info) {
+    info_.details["caps_revision"] = capabilities_.revision_name();
+    info_.details["shader_model"] = capabilities_.shader_model();
+  }
+
+  job::DeviceInfo info() const override { return info_; }
+  const caps::Capabilities& capabilities() const override { return capabilities_; }
+
+  job::Execution run(job::Job job) override {
+    std::vector<std::shared_ptr<const Pipeline>> pipelines(job.steps.size());
+    std::vector<std::uint64_t> capacities;
+    capacities.reserve(job.buffers.size());
+    for (const job::Buffer& buffer : job.buffers) capacities.push_back(buffer.bytes.size());
+    for (std::size_t i = 0; i < job.steps.size(); ++i) {
+      if (const auto* dispatch = std::get_if<job::Dispatch>(&job.steps[i])) {
+        pipelines[i] = pipeline_for(*dispatch);
+      } else {
+        make_room(context_, std::get<job::LayoutConversion>(job.steps[i]), job.buffers, capacities);
+      }
+    }
+
+    Memory memory(context_, job.buffers, capacities);
+    Recording recording{context_, context_.begin(), job.buffers, memory};
+    for (std::size_t i = 0; i < job.steps.size(); ++i) {
+      if (pipelines[i]) {
+        record_dispatch(recording, std::get<job::Dispatch>(job.steps[i]), *pipelines[i]);
+      } else {
+        record_conversion(recording, std::get<job::LayoutConversion>(job.steps[i]));
+      }
+    }
+    const auto start = std::chrono::steady_clock::now();
+    memory.submit();
+    const auto dispatch_time = std::chrono::steady_clock::now() - start;
+    memory.read_back(job.buffers);
+    context_.check_debug_layer();
+    return {.buffers = std::move(job.buffers), .dispatch_time = dispatch_time};
+  }
+
+ private:
+  std::shared_ptr<const Pipeline> pipeline_for(const job::Dispatch& dispatch) {
+    const Bytes& dxil = dispatch.shader->dxil;
+    if (dxil.empty()) throw InputError("the Direct3D 12 device runs only DXIL");
+    if (const auto obstacle = capabilities_.obstacle(dxil)) throw job::Declined(*obstacle);
+    return pipelines_.get(context_, dispatch);
+  }
+
+  Context context_;
+  DeviceCapabilities capabilities_;
+  job::DeviceInfo info_;
+  PipelineCache pipelines_;
+};
+
+}  // namespace
+
+std::unique_ptr<job::Device> make_device(const Options& options) {
+  if (const auto& adapter = options.adapter;
+      adapter && *adapter != "warp" &&
+      (adapter->empty() || adapter->find_first_not_of("0123456789") != std::string::npos)) {
+    throw InputError(fmt::format(
+        "unknown device 'd3d12:{}'; did you mean d3d12, d3d12:0 or d3d12:warp?", *adapter));
+  }
+  if (options.caps_revision) check_revision_name(*options.caps_revision);
+  return std::make_unique<Device>(options);
+}
+
+}  // namespace tilecheck::d3d12

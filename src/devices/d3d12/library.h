@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tilecheck::d3d12 {
+
+// A shared library. It is never unloaded, as a driver's threads may outlive the device.
+class Library {
+ public:
+  // "d3d12" is d3d12.dll on Windows, and libd3d12.so elsewhere.
+  static std::string file_name(std::string_view stem);
+  // By its full path, or by a file name for the system to find. Throws Unavailable.
+  static Library load(const std::filesystem::path& file);
+  static std::optional<Library> already_loaded(const std::string& file_name);
+
+  // The file that was loaded.
+  std::string path() const;
+
+  // Throws Unavailable if the library does not export the name.
+  template <typename Pointer>
+  Pointer get(const char* name) const {
+    return reinterpret_cast<Pointer>(address_of(name));
+  }
+
+ private:
+  explicit Library(void* handle) : handle_(handle) {}
+  void* address_of(const char* name) const;
+
+  void* handle_;
+};
+
+}  // namespace tilecheck::d3d12

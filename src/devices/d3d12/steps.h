@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "devices/d3d12/memory.h"
+#include "devices/d3d12/pipelines.h"
+
+// Recording a job's steps, each with the barriers that it needs.
+namespace tilecheck::d3d12 {
+
+struct Recording {
+  const Context& context;
+  ID3D12GraphicsCommandList* list;
+  const std::vector<job::Buffer>& buffers;
+  Memory& memory;
+  std::vector<Com<ID3D12DescriptorHeap>> heaps;  // They must outlive the submission.
+};
+
+void record_dispatch(Recording& recording, const job::Dispatch& dispatch, const Pipeline& pipeline);
+
+// Extends a buffer that is too short for an optimal layout, and raises the capacities to all that
+// the runtime may touch.
+void make_room(const Context& context, const job::LayoutConversion& conversion,
+               std::vector<job::Buffer>& buffers, std::vector<std::uint64_t>& capacities);
+void record_conversion(Recording& recording, const job::LayoutConversion& conversion);
+
+}  // namespace tilecheck::d3d12
