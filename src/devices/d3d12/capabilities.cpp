@@ -119,7 +119,7 @@ std::uint32_t first_word_of_part(ByteSpan container, std::string_view code) {
 }
 
 bool has_data_types(const caps::Query& query) {
-  const auto all = [](auto... types) { return (data_type(types) && ...); };
+  const auto all = [](auto... types) { return (data_type(types).has_value() && ...); };
   return std::visit(
       Overloaded{[&](const caps::ConstructionQuery& q) { return all(q.matrix.component); },
                  [&](const caps::VectorMatrixQuery& q) {
