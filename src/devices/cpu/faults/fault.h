@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "caps/capabilities.h"
+#include "devices/cpu/linalg/operations.h"
+#include "program/program.h"
+
+namespace tilecheck::cpu {
+
+// A planted bug. It overrides what it gets wrong, and calls `Operations` for the rest. A device
+// with a fault runs on one thread.
+class Fault : public Operations {
+ public:
+  using Operations::Operations;
+
+  // What the device answers in place of `truth`, which outlives the result. Null tells the truth.
+  virtual std::unique_ptr<caps::Capabilities> misreport(const caps::Capabilities& /*truth*/) {
+    return nullptr;
+  }
+
+  // Called before each dispatch. It may throw job::DeviceFailure.
+  virtual void create_pipeline(const program::Program& /*program*/, std::uint32_t /*wave_size*/) {}
+};
+
+// Throws InputError for an unknown name.
+std::unique_ptr<Fault> make_fault(std::string_view name, const Choices& choices);
+
+}  // namespace tilecheck::cpu

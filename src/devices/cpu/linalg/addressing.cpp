@@ -1,0 +1,138 @@
+#include "devices/cpu/linalg/addressing.h"
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+#include <utility>
+
+#include "devices/cpu/linalg/element_size.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+// Each differs from row and column order, so that data which was not converted gives nonsense.
+std::uint32_t opaque_position(OpaqueLayout opaque, Shape shape, Coordinate at) {
+  switch (opaque) {
+    case OpaqueLayout::Tiled: {
+      constexpr std::uint32_t kPanel = 4;
+      const std::uint32_t left = at.column / kPanel * kPanel;
+      const std::uint32_t width = std::min(kPanel, shape.columns - left);
+      return left * shape.rows + (shape.rows - 1 - at.row) * width + at.column - left;
+    }
+    case OpaqueLayout::Swizzled:
+      return at.row * shape.columns + (at.column + at.row + 1) % shape.columns;
+    case OpaqueLayout::Reversed: break;
+  }
+  return shape.elements() - 1 - (at.row * shape.columns + at.column);
+}
+
+// For each element in row order, its position in an optimal layout.
+const std::vector<std::uint32_t>& opaque_positions(OpaqueLayout opaque, MatrixLayout layout,
+                                                   Shape shape) {
+  thread_local std::tuple<OpaqueLayout, MatrixLayout, Shape> cached;
+  thread_local std::vector<std::uint32_t> positions;
+  const std::tuple wanted(opaque, layout, shape);
+  if (std::exchange(cached, wanted) == wanted) return positions;
+
+  // OuterProductOptimal is MulOptimal of the transpose.
+  const bool across = is_transposed(layout) == (stored_layout(layout) == MatrixLayout::MulOptimal);
+  positions.clear();
+  for (std::uint32_t row = 0; row < shape.rows; ++row) {
+    for (std::uint32_t column = 0; column < shape.columns; ++column) {
+      positions.push_back(across ? opaque_position(opaque, shape.transposed(), {column, row})
+                                 : opaque_position(opaque, shape, {row, column}));
+    }
+  }
+  return positions;
+}
+
+// Calls copy(byte in row order, byte in memory, size) for all that is in bounds.
+template <typename Copy>
+void copy_by_element(Shape shape, const Place& place, OpaqueLayout opaque, Copy copy) {
+  with_element_size(size_of(place.stored), [&](auto size) {
+    const std::uint64_t start = place.offset;
+    const std::uint64_t limit = place.memory.size;
+    std::size_t dense = 0;
+    const auto visit = [&](std::uint64_t address) {
+      if (address + size <= limit) copy(dense, address, size);
+      dense += size;
+    };
+    if (is_optimal(place.layout)) {
+      for (const std::uint64_t position : opaque_positions(opaque, place.layout, shape)) {
+        visit(start + position * size);
+      }
+      return;
+    }
+    const bool by_rows = place.layout == MatrixLayout::RowMajor;
+    const std::uint64_t down = by_rows ? place.stride : size;
+    const std::uint64_t across = by_rows ? size : place.stride;
+    for (std::uint32_t row = 0; row < shape.rows; ++row) {
+      for (std::uint32_t column = 0; column < shape.columns; ++column) {
+        visit(start + row * down + column * across);
+      }
+    }
+  });
+}
+
+template <typename Copy>
+void copy_by_row(const Runs& rows, std::uint64_t start, Copy copy) {
+  if (rows.stride == rows.bytes) return copy(0, start, rows.extent());
+  const auto each = [&](auto bytes) {
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      copy(row * bytes, start + row * rows.stride, bytes);
+    }
+  };
+  // The rows of common tiles are too short to be worth a call each.
+  switch (rows.bytes) {
+    case 16: return each(std::integral_constant<std::size_t, 16>{});
+    case 32: return each(std::integral_constant<std::size_t, 32>{});
+    case 64: return each(std::integral_constant<std::size_t, 64>{});
+    default: return each(rows.bytes);
+  }
+}
+
+bool fits(const Runs& runs, const Place& place) {
+  return place.offset + runs.extent() <= place.memory.size;
+}
+
+template <typename Copy>
+void copy_matrix(Shape shape, const Runs& runs, const Place& place, const Choices& choices,
+                 Copy copy) {
+  const bool whole = fits(runs, place);
+  if (whole && place.layout == MatrixLayout::RowMajor) {
+    copy_by_row(runs, place.offset, copy);
+  } else if (whole || choices.bounds_check == BoundsCheck::PerElement) {
+    copy_by_element(shape, place, choices.opaque_layout, copy);
+  }
+}
+
+}  // namespace
+
+Runs runs_of(Shape shape, const Place& place) {
+  const std::uint64_t size = size_of(place.stored);
+  if (is_optimal(place.layout)) return {.bytes = shape.elements() * size};
+  if (place.layout == MatrixLayout::ColMajor) shape = shape.transposed();
+  return {shape.rows, shape.columns * size, place.stride};
+}
+
+void read_elements(std::uint8_t* elements, Shape shape, const Place& place,
+                   const Choices& choices) {
+  const Runs runs = runs_of(shape, place);
+  if (!fits(runs, place)) std::memset(elements, 0, runs.count * runs.bytes);
+  copy_matrix(shape, runs, place, choices,
+              [elements, memory = place.memory.data](std::size_t dense, std::uint64_t at,
+                                                     auto size) {
+                std::memcpy(elements + dense, memory + at, size);
+              });
+}
+
+void write_elements(const std::uint8_t* elements, Shape shape, const Place& place,
+                    const Choices& choices) {
+  copy_matrix(shape, runs_of(shape, place), place, choices,
+              [elements, memory = place.memory.data](std::size_t dense, std::uint64_t at,
+                                                     auto size) {
+                std::memcpy(memory + at, elements + dense, size);
+              });
+}
+
+}  // namespace tilecheck::cpu

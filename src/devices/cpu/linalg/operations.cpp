@@ -1,0 +1,187 @@
+#include "devices/cpu/linalg/operations.h"
+
+#include <cstring>
+#include <limits>
+
+#include "devices/cpu/linalg/addressing.h"
+#include "devices/cpu/linalg/distribution.h"
+#include "devices/cpu/linalg/element_size.h"
+#include "devices/cpu/linalg/scratch.h"
+#include "devices/cpu/numeric/product.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+Elements elements_of(const Matrix& matrix) {
+  return {matrix.type.component, matrix.data};
+}
+
+Elements elements_of(const Vectors& vectors) {
+  return {vectors.type.component, vectors.data};
+}
+
+// Valid until this thread's next conversion.
+Elements converted(ComponentType type, Elements from, std::size_t count,
+                   const Arithmetic& arithmetic) {
+  if (from.type == type) return from;
+  thread_local Scratch scratch;
+  std::uint8_t* const data = scratch.reserve(count * size_of(type));
+  convert({type, data}, from, count, arithmetic);
+  return {type, data};
+}
+
+// Valid until this thread's next read.
+MutableElements read_stored(Shape shape, const Place& place, const Choices& choices) {
+  thread_local Scratch scratch;
+  std::uint8_t* const data = scratch.reserve(std::size_t{shape.elements()} * size_of(place.stored));
+  read_elements(data, shape, place, choices);
+  return {place.stored, data};
+}
+
+void add_to_memory(Elements addend, Shape shape, const Place& place, const Choices& choices) {
+  const MutableElements total = read_stored(shape, place, choices);
+  add(total, converted(place.stored, addend, shape.elements(), choices.arithmetic).data,
+      shape.elements(), choices.arithmetic);
+  write_elements(total.data, shape, place, choices);
+}
+
+Distribution distribution(const Choices& choices, const Caller& caller, const MatrixType& type) {
+  return {choices, type, caller.threads(type.scope)};
+}
+
+}  // namespace
+
+void Operations::load(const Caller& /*caller*/, MutableMatrix result, const Place& place) {
+  const Shape shape = result.type.shape;
+  if (place.stored == result.type.component) {
+    return read_elements(result.data, shape, place, choices_);
+  }
+  convert({result.type.component, result.data},
+          {place.stored, read_stored(shape, place, choices_).data}, shape.elements(),
+          choices_.arithmetic);
+}
+
+void Operations::store(const Caller& /*caller*/, Matrix matrix, const Place& place) {
+  const Shape shape = matrix.type.shape;
+  const Elements stored =
+      converted(place.stored, elements_of(matrix), shape.elements(), choices_.arithmetic);
+  write_elements(stored.data, shape, place, choices_);
+}
+
+void Operations::accumulate_store(const Caller& /*caller*/, Matrix matrix, const Place& place) {
+  add_to_memory(elements_of(matrix), matrix.type.shape, place, choices_);
+}
+
+void Operations::accumulate_vector(const Caller& /*caller*/, Vectors vector, const Place& place) {
+  add_to_memory(elements_of(vector), {1, vector.type.length}, place, choices_);
+}
+
+void Operations::fill(const Caller& /*caller*/, MutableMatrix result, Elements value) {
+  const ComponentType component = result.type.component;
+  std::uint64_t element = 0;
+  std::memcpy(&element, converted(component, value, 1, choices_.arithmetic).data,
+              size_of(component));
+  with_element_size(size_of(component), [&, bytes = bytes_of(result.type)](auto size) {
+    for (std::size_t at = 0; at < bytes; at += size) std::memcpy(result.data + at, &element, size);
+  });
+}
+
+void Operations::cast(const Caller& /*caller*/, MutableMatrix result, Matrix source,
+                      bool transpose) {
+  const auto [component, shape, use, scope] = result.type;
+  if (!transpose) {
+    return convert({component, result.data}, elements_of(source), shape.elements(),
+                   choices_.arithmetic);
+  }
+  const Elements from =
+      converted(component, elements_of(source), shape.elements(), choices_.arithmetic);
+  const Place by_columns{.memory = {result.data, bytes_of(result.type)},
+                         .stride = std::uint64_t{shape.columns} * size_of(component),
+                         .layout = MatrixLayout::ColMajor,
+                         .stored = component};
+  write_elements(from.data, source.type.shape, by_columns, choices_);
+}
+
+void Operations::multiply(const Caller& /*caller*/, MutableMatrix result, Matrix a, Matrix b,
+                          const std::optional<Matrix>& accumulator) {
+  cpu::multiply({result.type.component, result.data}, elements_of(a), elements_of(b),
+                accumulator ? std::optional(elements_of(*accumulator)) : std::nullopt,
+                {a.type.shape.rows, a.type.shape.columns, b.type.shape.columns},
+                choices_.arithmetic);
+}
+
+void Operations::accumulate(const Caller& /*caller*/, MutableMatrix result, Matrix accumulator,
+                            Matrix addend) {
+  const ComponentType component = result.type.component;
+  const std::size_t count = result.type.shape.elements();
+  std::memcpy(result.data, accumulator.data, bytes_of(result.type));
+  add({component, result.data},
+      converted(component, elements_of(addend), count, choices_.arithmetic).data, count,
+      choices_.arithmetic);
+}
+
+MatrixUse Operations::accumulator_layout(const Caller& /*caller*/) {
+  return choices_.accumulator_layout;
+}
+
+std::uint32_t Operations::length(const Caller& caller, const MatrixType& type,
+                                 std::uint32_t thread) {
+  return distribution(choices_, caller, type).length(thread);
+}
+
+Coordinate Operations::coordinate(const Caller& caller, const MatrixType& type,
+                                  ElementIndex index) {
+  constexpr std::uint32_t kNowhere = std::numeric_limits<std::uint32_t>::max();
+  const auto position = distribution(choices_, caller, type).position(index);
+  if (!position) return {kNowhere, kNowhere};
+  return {*position / type.shape.columns % type.shape.rows, *position % type.shape.columns};
+}
+
+void Operations::get(const Caller& caller, std::uint8_t* result, Matrix matrix,
+                     ElementIndex index) {
+  const std::size_t size = size_of(matrix.type.component);
+  if (const auto position = distribution(choices_, caller, matrix.type).position(index)) {
+    std::memcpy(result, matrix.data + *position * size, size);
+  } else {
+    std::memset(result, 0, size);
+  }
+}
+
+void Operations::set(const Caller& caller, MutableMatrix matrix, ElementIndex index,
+                     const std::uint8_t* value) {
+  const std::size_t size = size_of(matrix.type.component);
+  if (const auto position = distribution(choices_, caller, matrix.type).position(index)) {
+    std::memcpy(matrix.data + *position * size, value, size);
+  }
+}
+
+void Operations::mat_vec(const Caller& /*caller*/, MutableVectors result,
+                         const MatVecOperands& operands) {
+  const MatrixType& matrix = operands.matrix.type;
+  const ProductShape shape{matrix.shape.rows, matrix.shape.columns, result.count};
+  // Floats are narrowed for an integer matrix, even if the interpretation does not ask for it.
+  const bool narrows = is_float(operands.interpretation) && !is_float(matrix.component);
+  const Elements input = converted(narrows ? matrix.component : operands.interpretation,
+                                   elements_of(operands.input), shape.b().elements(),
+                                   choices_.arithmetic);
+  cpu::multiply({result.type.component, result.data}, elements_of(operands.matrix), input,
+                operands.bias ? std::optional(elements_of(*operands.bias)) : std::nullopt, shape,
+                choices_.arithmetic);
+}
+
+void Operations::outer_product(const Caller& /*caller*/, MutableMatrix result, Vectors a,
+                               Vectors b) {
+  cpu::multiply({result.type.component, result.data}, elements_of(a), elements_of(b), std::nullopt,
+                {a.type.length, 1, b.type.length}, choices_.arithmetic);
+}
+
+void Operations::convert_vectors(const Caller& /*caller*/, MutableVectors result, Vectors source) {
+  convert({result.type.component, result.data}, elements_of(source),
+          std::size_t{source.type.length} * source.count, choices_.arithmetic);
+}
+
+void Operations::convert_layout(Shape shape, const Place& destination, const Place& source) {
+  write_elements(read_stored(shape, source, choices_).data, shape, destination, choices_);
+}
+
+}  // namespace tilecheck::cpu
