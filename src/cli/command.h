@@ -45,5 +45,7 @@ std::uint64_t parse_number(const std::string& text, std::uint64_t least, std::ui
 // What this process was started with, after the program's name. A command that must survive a
 // crash starts itself again with these and a hidden flag.
 const std::vector<std::string>& own_arguments();
+// The program's name as it was typed, so that a printed command works when it is pasted.
+const std::string& own_name();
 
 }  // namespace tilecheck::cli

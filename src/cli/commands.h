@@ -4,18 +4,32 @@
 
 #include "cli/command.h"
 
-// Every command. Each is defined in the file of its name.
+// Every command.
 namespace tilecheck::cli {
 
+Command caps_command();
+Command devices_command();
 Command exec_command();
 Command help_command();
+Command list_command();
+Command run_command();
+Command show_command();
+Command worker_command();
 
 // In the order that help shows them.
+// clang-format off
 inline constexpr std::array kCommands = {
+    run_command,
+    list_command,
+    show_command,
+    devices_command,
+    caps_command,
 #if defined(TILECHECK_HAS_PIPELINE) && defined(TILECHECK_HAS_DXIL)
     exec_command,
 #endif
     help_command,
+    worker_command,
 };
+// clang-format on
 
 }  // namespace tilecheck::cli

@@ -15,6 +15,7 @@
 namespace tilecheck::cli {
 namespace {
 
+std::string name_of_process;
 std::vector<std::string> arguments_of_process;
 
 ExitCode dispatch(std::span<const std::string> arguments) {
@@ -44,6 +45,7 @@ int complain(const std::exception& error, ExitCode code) {
 
 template <typename Letter>
 int run_program(std::span<Letter*> words) try {
+  name_of_process = std::filesystem::path(words.front()).string();
   for (const Letter* word : words.subspan(1)) {
     arguments_of_process.push_back(std::filesystem::path(word).string());
   }
@@ -62,6 +64,10 @@ int run_program(std::span<Letter*> words) try {
 
 const std::vector<std::string>& own_arguments() {
   return arguments_of_process;
+}
+
+const std::string& own_name() {
+  return name_of_process;
 }
 
 }  // namespace tilecheck::cli

@@ -1,6 +1,6 @@
 #include "devices/decorators.h"
 
-#include <fmt/core.h>
+#include "caps/logging.h"
 
 namespace tilecheck::devices {
 namespace {
@@ -20,46 +20,6 @@ class WithCapabilities final : public job::Device {
   std::unique_ptr<caps::Capabilities> capabilities_;
 };
 
-// A query is logged before it is asked, so that the log names one that never returns.
-class LoggedCapabilities final : public caps::Capabilities {
- public:
-  explicit LoggedCapabilities(const caps::Capabilities& device) : device_(device) {}
-
-  caps::Limits limits() const override {
-    fmt::print(stderr, "query: limits\n");
-    const caps::Limits limits = device_.limits();
-    fmt::print(stderr,
-               "answer: tier {}, waves of {} to {}, groups of up to {}, {} group-shared bytes\n",
-               limits.tier ? fmt::format("{:#x}", static_cast<unsigned>(*limits.tier)) : "unknown",
-               limits.min_wave_size, limits.max_wave_size, limits.max_group_size,
-               limits.group_shared_bytes);
-    return limits;
-  }
-
-  caps::Answer ask(const caps::Query& query) const override {
-    fmt::print(stderr, "query: {}\n", caps::describe(query));
-    const caps::Answer answer = device_.ask(query);
-    fmt::print(stderr, "answer: {}\n", caps::describe(query, answer));
-    return answer;
-  }
-
-  std::optional<std::vector<caps::Configuration>> enumerate() const override {
-    fmt::print(stderr, "query: enumeration\n");
-    auto configurations = device_.enumerate();
-    if (!configurations) {
-      fmt::print(stderr, "answer: the device cannot enumerate\n");
-      return configurations;
-    }
-    for (const auto& [query, answer] : *configurations) {
-      fmt::print(stderr, "answer: {}\n", caps::describe(query, answer));
-    }
-    return configurations;
-  }
-
- private:
-  const caps::Capabilities& device_;
-};
-
 }  // namespace
 
 std::unique_ptr<job::Device> with_assumed_caps(std::unique_ptr<job::Device> device,
@@ -69,7 +29,7 @@ std::unique_ptr<job::Device> with_assumed_caps(std::unique_ptr<job::Device> devi
 }
 
 std::unique_ptr<job::Device> with_logged_queries(std::unique_ptr<job::Device> device) {
-  auto logged = std::make_unique<LoggedCapabilities>(device->capabilities());
+  auto logged = std::make_unique<caps::LoggingCapabilities>(device->capabilities());
   return std::make_unique<WithCapabilities>(std::move(device), std::move(logged));
 }
 

@@ -6,6 +6,7 @@
 
 #include "devices/cpu/device.h"
 #include "devices/cpu/profile.h"
+#include "devices/d3d12/device.h"
 #include "devices/decorators.h"
 #include "devices/through_dxc.h"
 #include "support/choices.h"
@@ -45,6 +46,14 @@ std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {
   if (name.family != "vulkan" && name.family != "d3d12") throw unknown_device(options.name);
   if (options.fault) {
     throw InputError(fmt::format("--fault needs the CPU device, not {}", options.name));
+  }
+  if (name.family == "d3d12") {
+    return d3d12::make_device({.adapter = name.member,
+                               .agility_sdk = options.d3d12.agility_sdk,
+                               .warp_library = options.d3d12.warp_library,
+                               .caps_revision = options.d3d12.caps_revision,
+                               .debug_layer = options.validate,
+                               .verbose = options.verbose});
   }
   throw Unavailable(fmt::format("this tilecheck was built without {}", name.family));
 }
@@ -87,7 +96,7 @@ std::vector<job::DeviceInfo> list_profiles() {
 }
 
 std::vector<job::DeviceInfo> list_drivers([[maybe_unused]] const DeviceOptions& options) {
-  std::vector<job::DeviceInfo> found;
+  std::vector<job::DeviceInfo> found = d3d12::list_adapters();
   return found;
 }
 

@@ -1,1 +1,2 @@
 tilecheck_folder(USES devices diagnosis)
+target_link_libraries(tilecheck_runner PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,133 @@
+// The commands that only ask: list, show, devices and caps.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/run_options.h"
+#include "runner/selection.h"
+#include "runner/worker.h"
+#include "support/printable.h"
+
+namespace tilecheck::cli {
+namespace {
+
+using runner::RunOptions;
+
+void note(const std::string& text) {
+  fmt::print(stderr, "note: {}\n", printable(text));
+}
+
+runner::Catalogue catalogue_of(runner::Worker& worker) {
+  runner::Catalogue catalogue = runner::load_catalogue(worker);
+  if (catalogue.trouble) note(*catalogue.trouble);
+  return catalogue;
+}
+
+ExitCode list(const RunOptions& options) {
+  runner::Worker worker(options);
+  const std::vector<cases::Case> cases = catalogue_of(worker).cases;
+  const runner::Positions selected = runner::select_cases(cases, options.selection).positions;
+  for (const std::size_t at : runner::take_shard(cases, selected, options.selection.shard)) {
+    fmt::print("{}\n", cases[at].name);
+  }
+  return ExitCode::Ok;
+}
+
+ExitCode show(const RunOptions& options, const std::string& name) {
+  runner::Worker worker(options);
+  const runner::Catalogue catalogue = catalogue_of(worker);
+  const std::size_t at = runner::find_case(catalogue.cases, name);
+  worker.use_catalogue(catalogue.advertised);
+  fmt::print("{}", printable(worker.show(at, catalogue.cases[at].name)));
+  return ExitCode::Ok;
+}
+
+ExitCode list_devices(const RunOptions& options) {
+  std::vector<job::DeviceInfo> found = devices::list_profiles();
+  try {
+    const std::vector<job::DeviceInfo> drivers = runner::Worker(options).drivers();
+    found.insert(found.end(), drivers.begin(), drivers.end());
+  } catch (const Unavailable& failure) {
+    note(fmt::format("the drivers could not be listed: {}", failure.what()));
+  }
+  std::size_t width = 0;
+  for (const job::DeviceInfo& device : found) width = std::max(width, device.name.size());
+  for (const job::DeviceInfo& device : found) {
+    std::string line = fmt::format("{:{}}  {}", device.name, width, device.description);
+    if (!device.driver.empty()) line += fmt::format(" ({})", device.driver);
+    std::replace(line.begin(), line.end(), '\n', ' ');
+    fmt::print("{}\n", line);
+  }
+  return ExitCode::Ok;
+}
+
+ExitCode print_caps(const RunOptions& options, bool as_json) try {
+  runner::Worker worker(options);
+  if (as_json) {
+    fmt::print("{}", worker.capabilities_as_profile());
+  } else {
+    const job::DeviceInfo info = worker.info();
+    fmt::print("{}: {}\n{}", info.name, info.description, worker.capabilities_as_text());
+  }
+  return ExitCode::Ok;
+} catch (const runner::NoAnswer& failure) {
+  throw Unavailable(fmt::format("the device did not give its capabilities: {}", failure.what()));
+}
+
+}  // namespace
+
+Command list_command() {
+  const auto options = std::make_shared<RunOptions>();
+  Command command{
+      .name = "list",
+      .summary = "Print the names of cases",
+      .examples = "tilecheck list 'seed.*'\ntilecheck list --level full --device vulkan",
+      .run = [options] { return list(*options); }};
+  add_selection_options(command, options->selection);
+  add_device_options(command, options->device);
+  return command;
+}
+
+Command show_command() {
+  const auto options = std::make_shared<RunOptions>();
+  const auto name = std::make_shared<std::string>();
+  Command command{.name = "show",
+                  .summary = "Print a case's purpose, requirements and shader",
+                  .options = {{"CASE", "", "The name of a case", name.get(), true}},
+                  .run = [options, name] { return show(*options, *name); }};
+  add_case_options(command, options->cases);
+  add_device_options(command, options->device);
+  return command;
+}
+
+Command devices_command() {
+  const auto options = std::make_shared<RunOptions>();
+  Command command{.name = "devices",
+                  .summary = "Print the built-in profiles and the drivers of this machine",
+                  .run = [options] { return list_devices(*options); }};
+  add_device_options(command, options->device);
+  // Only these bear on which devices there are.
+  std::erase_if(command.options, [](const Option& option) {
+    return option.name != "--agility-sdk" && option.name != "--warp" && option.name != "--verbose";
+  });
+  return command;
+}
+
+Command caps_command() {
+  const auto options = std::make_shared<RunOptions>();
+  const auto as_json = std::make_shared<bool>();
+  Command command{
+      .name = "caps",
+      .summary = "Print what a device says that it supports",
+      .examples = R"(tilecheck caps --device vulkan --json > my-gpu.json
+                     tilecheck run --device cpu:my-gpu.json)",
+      .options = {{"--json", "", "Print a profile file for the CPU device", as_json.get()}},
+      .run = [options, as_json] { return print_caps(*options, *as_json); }};
+  add_device_options(command, options->device);
+  return command;
+}
+
+}  // namespace tilecheck::cli

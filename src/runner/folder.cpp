@@ -1,0 +1,246 @@
+#include "runner/folder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "runner/formats.h"
+#include "runner/lists.h"
+#include "runner/message.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace tilecheck::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kHeader = "run.json";
+constexpr std::string_view kResults = "results.jsonl";
+constexpr std::string_view kFailures = "failures.csv";
+constexpr std::string_view kAdvertised = "advertised.txt";
+constexpr std::string_view kNotExecuted = "not-executed.txt";
+constexpr std::string_view kEvidence = "evidence.bin";
+constexpr std::string_view kStarted = "started.txt";
+
+constexpr std::uint64_t kLargestFile = std::uint64_t{1} << 30;
+
+bool has(const fs::path& folder, std::string_view name) {
+  std::error_code missing;
+  return fs::is_regular_file(folder / name, missing);
+}
+
+std::string read_if_there(const fs::path& folder, std::string_view name) {
+  return has(folder, name) ? read_text_file(folder / name, kLargestFile) : "";
+}
+
+// A last line without its end was cut off while it was written, and does not count.
+std::vector<std::string_view> whole_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
+    lines.push_back(text.substr(0, end > 0 && text[end - 1] == '\r' ? end - 1 : end));
+    text.remove_prefix(end + 1);
+  }
+  return lines;
+}
+
+std::string joined(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += line + '\n';
+  return text;
+}
+
+std::string write_outcomes(const Run& run) {
+  std::string text;
+  for (const Outcome& outcome : run.outcomes) text += write_outcome(outcome) + '\n';
+  return text;
+}
+
+std::vector<Outcome> read_outcomes(const fs::path& folder) {
+  std::vector<Outcome> outcomes;
+  std::set<std::string> names;
+  const std::string text = read_if_there(folder, kResults);
+  std::size_t number = 0;
+  for (const std::string_view line : whole_lines(text)) {
+    ++number;
+    if (line.empty()) continue;
+    try {
+      const std::string& name = outcomes.emplace_back(read_outcome(line)).result.name;
+      if (!names.insert(name).second) throw InputError(name + " has a result already");
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("{}:{}: {}", (folder / kResults).string(), number, error.what()));
+    }
+  }
+  return outcomes;
+}
+
+// Gives the outcomes their buffers back, and the size of the file's sound part. Buffers only serve
+// the diagnosis, so a damaged record is dropped with all that follows it.
+std::uint64_t restore_buffers(const fs::path& folder, std::vector<Outcome>& outcomes) {
+  const Bytes file = read_file(folder / kEvidence, kLargestFile);
+  std::string_view rest(reinterpret_cast<const char*>(file.data()), file.size());
+  std::map<std::string, std::vector<Bytes>> buffers;
+  std::uint64_t sound = 0;
+  try {
+    while (const std::optional<Message> record = take_message(rest)) {
+      buffers[record->front()] = buffers_of(std::span(*record).subspan(1));
+      sound = file.size() - rest.size();
+    }
+  } catch (const InputError&) {
+    rest = {};
+  }
+  for (Outcome& outcome : outcomes) {
+    auto& evidence = outcome.result.evidence;
+    if (evidence) evidence->buffers = std::move(buffers[outcome.result.name]);
+  }
+  return sound;
+}
+
+// One machine goes on where it stopped, so more must agree than between shards.
+std::optional<std::string> obstacle_to_resuming(const Run& found, const Run& wanted) {
+  if (auto difference = first_difference(found.header, wanted.header)) return difference;
+  const unsigned shard = found.header.options.selection.shard.index;
+  if (const unsigned other = wanted.header.options.selection.shard.index; shard != other) {
+    return fmt::format("shard {}, not {}", shard, other);
+  }
+  if (found.header.device.details != wanted.header.device.details) {
+    return "another profile, compiler or library behind the device";
+  }
+  if (found.header.capabilities != wanted.header.capabilities) return "other capabilities";
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool holds_run(const fs::path& folder) {
+  return has(folder, kHeader);
+}
+
+Run read_run(const fs::path& folder) {
+  Run run;
+  const std::string header = read_text_file(folder / kHeader, kLargestFile);
+  try {
+    run.header = read_header(header);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {}: {}", (folder / kHeader).string(), error.what()));
+  }
+  run.outcomes = read_outcomes(folder);
+  const std::string advertised = read_if_there(folder, kAdvertised);
+  for (const std::string_view line : whole_lines(advertised)) run.advertised.emplace_back(line);
+  return run;
+}
+
+Journal::Journal(Run& run) : folder_(*run.header.options.out), sync_(run.header.options.sync) {
+  const auto refuse_to_overwrite = [&] {
+    if (run.header.options.resume && holds_run(folder_)) return;
+    if (holds_run(folder_)) {
+      throw InputError(
+          fmt::format("{} already holds a run; add --resume to finish it, or choose another folder",
+                      folder_.string()));
+    }
+    for (const std::string_view name : {kResults, kFailures}) {
+      if (!has(folder_, name)) continue;
+      throw InputError(
+          fmt::format("{} would be overwritten; choose another folder", (folder_ / name).string()));
+    }
+  };
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (error) {
+    throw Unavailable(
+        fmt::format("cannot make the folder {}: {}", folder_.string(), error.message()));
+  }
+  // Before the lock, so that a refusal leaves no trace; and under it, where no one can race us.
+  refuse_to_overwrite();
+  const bool was_unfinished = has(folder_, kStarted);
+  started_.emplace(folder_ / kStarted);
+  try {
+    refuse_to_overwrite();
+    if (holds_run(folder_)) resume(run);
+  } catch (const InputError&) {
+    started_.reset();
+    if (!was_unfinished) fs::remove(folder_ / kStarted, error);
+    throw;
+  }
+
+  replace(kAdvertised, joined(run.advertised));
+  replace(kHeader, write_header(run.header, std::nullopt));
+  replace(kResults, write_outcomes(run));
+  results_.emplace(folder_ / kResults);
+  evidence_.emplace(folder_ / kEvidence);
+  evidence_->truncate(restore_buffers(folder_, run.outcomes));
+  started_->truncate(0);
+}
+
+void Journal::resume(Run& run) {
+  Run found = read_run(folder_);
+  // Through the file's format, so that text is compared as it was stored.
+  const Run wanted{.header = read_header(write_header(run.header, std::nullopt))};
+  if (const auto obstacle = obstacle_to_resuming(found, wanted)) {
+    throw InputError(fmt::format("cannot resume {}: it has {}. It was started by: {}",
+                                 folder_.string(), *obstacle, found.header.command));
+  }
+  run.header.command = found.header.command;
+  run.header.started = found.header.started;
+  run.outcomes = std::move(found.outcomes);
+
+  const std::string started = read_if_there(folder_, kStarted);
+  const std::vector<std::string_view> lines = whole_lines(started);
+  std::set<std::string_view> open(lines.begin(), lines.end());
+  for (const Outcome& outcome : run.outcomes) open.erase(outcome.result.name);
+  cut_short_.assign(open.begin(), open.end());
+}
+
+void Journal::replace(std::string_view name, std::string_view text) const {
+  const fs::path draft = folder_ / fmt::format("{}.part", name);
+  std::error_code error;
+  try {
+    LogFile file(draft);
+    file.truncate(0);
+    file.append(text);
+    // Otherwise a machine that hangs soon after could keep the new name without its content.
+    if (sync_) file.sync();
+  } catch (const Unavailable&) {
+    fs::remove(draft, error);
+    throw;
+  }
+  fs::rename(draft, folder_ / name, error);
+  if (error) {
+    throw Unavailable(
+        fmt::format("cannot write {}: {}", (folder_ / name).string(), error.message()));
+  }
+}
+
+void Journal::starting(const std::string& name) {
+  started_->append(name + '\n');
+  if (sync_) started_->sync();
+}
+
+void Journal::record(const Outcome& outcome) {
+  // The buffers go first: the line is what makes a case done.
+  if (const auto& evidence = outcome.result.evidence; evidence && !evidence->buffers.empty()) {
+    Message record = {outcome.result.name};
+    append_buffers(record, evidence->buffers);
+    evidence_->append(encode(record));
+  }
+  results_->append(write_outcome(outcome) + '\n');
+  if (sync_) results_->sync();
+}
+
+void Journal::finish(const Run& run) {
+  results_.reset();
+  evidence_.reset();
+  replace(kResults, write_outcomes(run));
+  replace(kFailures, write_failures(run.outcomes));
+  replace(kNotExecuted, joined(not_executed(run)));
+  replace(kHeader, write_header(run.header, tally(run.outcomes)));
+  started_.reset();
+  std::error_code harmless;
+  if (fs::is_empty(folder_ / kEvidence, harmless)) fs::remove(folder_ / kEvidence, harmless);
+  if (run.outcomes.size() == run.header.case_count) fs::remove(folder_ / kStarted, harmless);
+}
+
+}  // namespace tilecheck::runner

@@ -1,0 +1,306 @@
+#include "runner/formats.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+#include "support/bytes.h"
+#include "support/error.h"
+#include "support/printable.h"
+
+namespace tilecheck::runner {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kHexDigits = "0123456789abcdef";
+
+// Every string goes through here once, on its way out.
+void make_printable(Json& json) {
+  if (json.is_string()) json = printable(json.get_ref<const std::string&>());
+  if (!json.is_structured()) return;
+  for (Json& member : json) make_printable(member);
+}
+
+std::string dump(Json json, int indent) {
+  make_printable(json);
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+template <typename Read>
+auto parsing(std::string_view text, const Read& read) try {
+  // Copying or printing a value recurses, so depth is bounded here, once.
+  constexpr int kDeepest = 16;
+  return read(Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kDeepest) throw InputError("it is nested too deeply");
+    return true;
+  }));
+} catch (const Json::exception& error) {
+  const std::string_view message = error.what();
+  throw InputError(std::string(message.substr(message.find("] ") + 2)));
+}
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <typename Value>
+void put_unless_empty(Json& object, const char* key, const Value& value) {
+  if (!value.empty()) object[key] = value;
+}
+
+template <typename Value>
+void take(const Json& object, const char* key, Value& value) {
+  if (object.contains(key)) object.at(key).get_to(value);
+}
+
+template <typename Value>
+void take(const Json& object, const char* key, std::optional<Value>& value) {
+  if (object.contains(key) && !object.at(key).is_null()) value = object.at(key).get<Value>();
+}
+
+cases::Status read_status(const Json& json) {
+  const std::optional<cases::Status> status = parse_status(json.get<std::string>());
+  if (!status) throw InputError(fmt::format("{} is not a status", json.dump()));
+  return *status;
+}
+
+std::vector<bool> read_flags(const std::string& digits, std::uint64_t count) {
+  if (digits.size() != divide_up<std::uint64_t>(count, 4) ||
+      digits.find_first_not_of(kHexDigits) != std::string::npos) {
+    throw InputError("a map of wrong elements does not fit its shape");
+  }
+  std::vector<bool> flags(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    flags[i] = (kHexDigits.find(digits[i / 4]) & (8U >> i % 4)) != 0;
+  }
+  return flags;
+}
+
+Json write_mismatch(const oracle::Mismatch& mismatch) {
+  Json json = {{"buffer", mismatch.buffer},
+               {"rule", mismatch.rule},
+               {"wrong", mismatch.wrong},
+               {"total", mismatch.total},
+               {"first", Json::array()}};
+  for (const auto& [place, expected, actual] : mismatch.first) {
+    json["first"].push_back({{"place", place}, {"expected", expected}, {"actual", actual}});
+  }
+  if (!mismatch.wrong_elements.empty()) {
+    json["rows"] = mismatch.shape.rows;
+    json["columns"] = mismatch.shape.columns;
+    json["map"] = write_flags(mismatch.wrong_elements);
+  }
+  return json;
+}
+
+oracle::Mismatch read_mismatch(const Json& json) {
+  oracle::Mismatch mismatch{.buffer = json.at("buffer"),
+                            .rule = json.at("rule"),
+                            .wrong = json.at("wrong"),
+                            .total = json.at("total")};
+  for (const Json& first : json.at("first")) {
+    mismatch.first.push_back({first.at("place"), first.at("expected"), first.at("actual")});
+  }
+  if (json.contains("map")) {
+    mismatch.shape = {json.at("rows"), json.at("columns")};
+    mismatch.wrong_elements =
+        read_flags(json.at("map"), std::uint64_t{mismatch.shape.rows} * mismatch.shape.columns);
+  }
+  return mismatch;
+}
+
+Json write_evidence(const cases::Evidence& evidence) {
+  Json mismatches = Json::array();
+  for (const auto& mismatch : evidence.mismatches) mismatches.push_back(write_mismatch(mismatch));
+  return {{"wave_size", evidence.launch.wave_size},
+          {"group_size", evidence.launch.group_size},
+          {"mismatches", std::move(mismatches)},
+          {"shader", evidence.shader}};
+}
+
+cases::Evidence read_evidence(const Json& json) {
+  cases::Evidence evidence{.launch = {json.at("wave_size"), json.at("group_size")},
+                           .shader = json.at("shader")};
+  for (const Json& one : json.at("mismatches")) evidence.mismatches.push_back(read_mismatch(one));
+  return evidence;
+}
+
+Json write_options(const RunOptions& options) {
+  const devices::DeviceOptions& device = options.device;
+  const Selection& selection = options.selection;
+  return {{"patterns", selection.patterns},
+          {"level", name(selection.level)},
+          {"shard", selection.shard.index},
+          {"shards", selection.shard.count},
+          {"seed", options.cases.seed},
+          {"wave", or_null(options.cases.wave_size)},
+          {"repeat", options.repeat},
+          {"device", device.name},
+          {"fault", or_null(device.fault)},
+          {"compiler", device.through_dxc ? Json("dxc") : Json()},
+          {"dxc", or_null(device.dxc)},
+          {"assume_caps", or_null(device.assumed_caps)},
+          {"validate", device.validate},
+          {"agility_sdk", or_null(device.d3d12.agility_sdk)},
+          {"warp", or_null(device.d3d12.warp_library)},
+          {"caps_revision", or_null(device.d3d12.caps_revision)},
+          {"jobs", device.threads},
+          {"timeout", options.timeout_seconds},
+          {"skips", or_null(options.skips)},
+          {"baseline", or_null(options.baseline)}};
+}
+
+RunOptions read_options(const Json& json) {
+  RunOptions options;
+  devices::DeviceOptions& device = options.device;
+  Selection& selection = options.selection;
+  json.at("patterns").get_to(selection.patterns);
+  selection.level = parse_level(json.at("level").get<std::string>());
+  selection.shard = {json.at("shard"), json.at("shards")};
+  const auto [index, count] = selection.shard;
+  if (index < 1 || index > count || count > Shard::kMost) {
+    throw InputError(fmt::format("there is no shard {}/{}", index, count));
+  }
+  options.cases.seed = json.at("seed");
+  take(json, "wave", options.cases.wave_size);
+  take(json, "repeat", options.repeat);
+  take(json, "device", device.name);
+  take(json, "fault", device.fault);
+  device.through_dxc = !json.at("compiler").is_null();
+  take(json, "dxc", device.dxc);
+  take(json, "assume_caps", device.assumed_caps);
+  take(json, "validate", device.validate);
+  take(json, "agility_sdk", device.d3d12.agility_sdk);
+  take(json, "warp", device.d3d12.warp_library);
+  take(json, "caps_revision", device.d3d12.caps_revision);
+  take(json, "jobs", device.threads);
+  take(json, "timeout", options.timeout_seconds);
+  take(json, "skips", options.skips);
+  take(json, "baseline", options.baseline);
+  return options;
+}
+
+void check_version(const Json& version) {
+  if (!version.is_number_unsigned() || version < 1) {
+    throw InputError(fmt::format("{} is not a format version", version.dump()));
+  }
+  if (version > kFormatVersion) {
+    throw InputError(fmt::format(
+        "it has format version {}, from a newer tilecheck; this one reads up to version {}",
+        version.dump(), kFormatVersion));
+  }
+}
+
+}  // namespace
+
+std::string write_flags(const std::vector<bool>& flags) {
+  std::string digits;
+  for (std::size_t first = 0; first < flags.size(); first += 4) {
+    std::size_t digit = 0;
+    for (std::size_t i = first; i < first + 4; ++i) {
+      digit = digit * 2 + (i < flags.size() && flags[i] ? 1 : 0);
+    }
+    digits += kHexDigits[digit];
+  }
+  return digits;
+}
+
+std::string write_header(const Header& header, const std::optional<Tally>& tally) {
+  Json json = {{"format_version", kFormatVersion},
+               {"tool_version", header.tool_version},
+               {"command", header.command},
+               {"started", header.started},
+               {"device", header.device.name},
+               {"description", header.device.description},
+               {"driver", header.device.driver},
+               {"details", header.device.details},
+               {"conformance_result", !header.options.device.assumed_caps},
+               {"options", write_options(header.options)},
+               {"case_count", header.case_count},
+               {"case_digest", header.case_digest},
+               {"complete", tally && tally->total() == header.case_count}};
+  if (tally) {
+    json["summary"] = {
+        {"passed", tally->passed}, {"failed", tally->failed}, {"skipped", tally->skipped}};
+  }
+  for (const auto& [summary, cases, matches] : header.diagnoses) {
+    json["diagnoses"].push_back({{"summary", summary}, {"matches", matches}, {"cases", cases}});
+  }
+  json["capabilities"] = header.capabilities ? Json::parse(*header.capabilities) : Json();
+  return dump(std::move(json), 1) + '\n';
+}
+
+Header read_header(std::string_view text) {
+  return parsing(text, [](const Json& json) {
+    check_version(json.at("format_version"));
+    Header header{.tool_version = json.at("tool_version"),
+                  .command = json.at("command"),
+                  .started = json.at("started"),
+                  .device = {json.at("device"), json.at("description"), json.at("driver")},
+                  .options = read_options(json.at("options")),
+                  .case_count = json.at("case_count"),
+                  .case_digest = json.at("case_digest")};
+    take(json, "details", header.device.details);
+    if (const Json& table = json.at("capabilities"); !table.is_null()) {
+      header.capabilities = table.dump();
+    }
+    for (const Json& diagnosis : json.value("diagnoses", Json::array())) {
+      header.diagnoses.push_back(
+          {diagnosis.at("summary"), diagnosis.at("cases"), diagnosis.at("matches")});
+    }
+    return header;
+  });
+}
+
+std::string write_outcome(const Outcome& outcome) {
+  const cases::Result& result = outcome.result;
+  Json json = {{"name", result.name}, {"status", name(result.status)}};
+  if (result.status != cases::Status::Pass) json["reason"] = result.reason;
+  put_unless_empty(json, "stage", result.stage);
+  if (outcome.expected) json["expected"] = name(*outcome.expected);
+  put_unless_empty(json, "matches", result.matches);
+  put_unless_empty(json, "emulated", result.emulated);
+  put_unless_empty(json, "wave_sizes", result.wave_sizes);
+  put_unless_empty(json, "failed_wave_sizes", result.failed_wave_sizes);
+  json["seconds"] = std::round(outcome.seconds * 1e6) / 1e6;
+  for (const auto& [key, value] : outcome.parameters) json["parameters"][key] = value;
+  put_unless_empty(json, "advertised", outcome.advertised);
+  put_unless_empty(json, "purpose", outcome.purpose);
+  put_unless_empty(json, "output", outcome.output);
+  if (result.evidence) json["evidence"] = write_evidence(*result.evidence);
+  return dump(std::move(json), -1);
+}
+
+Outcome read_outcome(std::string_view line) {
+  return parsing(line, [](const Json& json) {
+    Outcome outcome{.result = {.name = json.at("name"), .status = read_status(json.at("status"))}};
+    cases::Result& result = outcome.result;
+    // Names go into CSV files and command lines as they are.
+    if (result.name.empty() || result.name.find_first_not_of(kNameLetters) != std::string::npos) {
+      throw InputError(fmt::format("'{}' is not the name of a case", result.name));
+    }
+    take(json, "reason", result.reason);
+    take(json, "stage", result.stage);
+    if (json.contains("expected")) outcome.expected = read_status(json.at("expected"));
+    take(json, "matches", result.matches);
+    take(json, "emulated", result.emulated);
+    take(json, "wave_sizes", result.wave_sizes);
+    take(json, "failed_wave_sizes", result.failed_wave_sizes);
+    take(json, "seconds", outcome.seconds);
+    if (json.contains("parameters")) {
+      for (const auto& [key, value] : json.at("parameters").items()) {
+        outcome.parameters.push_back({key, value});
+      }
+    }
+    take(json, "advertised", outcome.advertised);
+    take(json, "purpose", outcome.purpose);
+    take(json, "output", outcome.output);
+    if (json.contains("evidence")) result.evidence = read_evidence(json.at("evidence"));
+    return outcome;
+  });
+}
+
+}  // namespace tilecheck::runner

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cases/case.h"
+#include "cases/run_case.h"
+#include "devices/open.h"
+
+namespace tilecheck::runner {
+
+struct Shard {
+  static constexpr unsigned kMost = 10000;
+
+  unsigned index = 1;  // From 1.
+  unsigned count = 1;
+};
+
+struct Selection {
+  std::vector<std::string> patterns;  // None is every case of the level.
+  cases::Level level = cases::Level::Quick;
+  Shard shard;
+};
+
+struct RunOptions {
+  devices::DeviceOptions device;  // Its threads are the budget of the whole run.
+  Selection selection;
+  cases::CaseOptions cases;
+  unsigned repeat = 1;
+  double timeout_seconds = 60;
+  bool in_process = false;
+  bool fail_fast = false;
+  std::optional<std::string> skips;
+  std::optional<std::string> baseline;
+  std::optional<std::string> out;
+  bool resume = false;
+  bool sync = false;
+};
+
+// "quick" or "full". Parsing throws InputError.
+std::string_view name(cases::Level level);
+cases::Level parse_level(std::string_view text);
+
+// The options that make this device, and these results of a case, as a user would type them.
+// Threads and logging are left out, since they change no result.
+std::vector<std::string> device_arguments(const devices::DeviceOptions& options);
+std::vector<std::string> result_arguments(const RunOptions& options);
+
+// One line for this platform's shell.
+std::string quote_command(const std::vector<std::string>& words);
+std::string rerun_command(std::string_view program, std::string_view case_name,
+                          const RunOptions& options);
+
+}  // namespace tilecheck::runner

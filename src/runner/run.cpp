@@ -1,0 +1,288 @@
+#include "runner/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <map>
+#include <unordered_map>
+
+#include "runner/folder.h"
+#include "runner/interrupt.h"
+#include "runner/lists.h"
+#include "runner/pool.h"
+#include "support/random.h"
+#include "support/version.h"
+
+namespace tilecheck::runner {
+namespace {
+
+using cases::Status;
+
+std::string now_in_utc() {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", std::gmtime(&now))};
+}
+
+std::string digest_of(const Catalogue& catalogue, const Positions& positions) {
+  std::string names;
+  for (const std::size_t at : positions) names += catalogue.cases[at].name + '\n';
+  return fmt::format("{:016x}", stable_hash(names));
+}
+
+// Bounds the output buffers that are kept for the diagnosis, which replays only a few failures of
+// each kind. When most of the room is gone, the rest is saved for kinds that have few yet.
+class BufferBudget {
+ public:
+  void trim(Outcome& outcome) {
+    if (!outcome.result.evidence) return;
+    std::vector<Bytes>& buffers = outcome.result.evidence->buffers;
+    std::size_t size = 0;
+    for (const Bytes& buffer : buffers) size += buffer.size();
+    std::string kind;
+    for (const auto& [key, value] : outcome.parameters) {
+      if (key == "operation" || key == "type" || key == "scope") kind += value + ' ';
+    }
+    if (used_ + size > (kept_[kind] < kFew ? kBytesInAll : kBytesForAny)) {
+      buffers = std::vector<Bytes>();
+      return;
+    }
+    used_ += size;
+    ++kept_[kind];
+  }
+
+ private:
+  static constexpr std::size_t kBytesForAny = 96 << 20;
+  static constexpr std::size_t kBytesInAll = 192 << 20;
+  static constexpr std::size_t kFew = 4;
+
+  std::size_t used_ = 0;
+  std::map<std::string, std::size_t> kept_;
+};
+
+class Session {
+ public:
+  Session(const RunOptions& options, const std::string& command, Listener& listener)
+      : options_(options), listener_(listener) {
+    run_.header = {.tool_version = std::string(tool_version()),
+                   .command = command,
+                   .started = now_in_utc(),
+                   .options = options};
+    if (options.baseline) baseline_ = read_baseline(*options.baseline);
+    if (options.skips) skip_patterns_ = read_skip_list(*options.skips);
+  }
+
+  Run execute() && {
+    ask_device();
+    const Positions selected = select();
+    if (options_.out) journal_.emplace(run_);
+    Positions remaining = take_over_earlier_outcomes(selected);
+    skip_listed(remaining);
+    if (!options_.fail_fast || tally(run_.outcomes).unexpected == 0) run_cases(remaining);
+
+    std::sort(run_.outcomes.begin(), run_.outcomes.end(), [&](const Outcome& a, const Outcome& b) {
+      return position_of_.at(a.result.name) < position_of_.at(b.result.name);
+    });
+    if (!interrupted()) diagnose();
+    if (journal_) journal_->finish(run_);
+    return std::move(run_);
+  }
+
+ private:
+  void ask_device() {
+    Worker worker(options_);
+    run_.header.device = worker.info();
+    catalogue_ = load_catalogue(worker);
+    if (catalogue_.trouble) listener_.note(*catalogue_.trouble);
+    for (const caps::Configuration& advertised : catalogue_.advertised) {
+      run_.advertised.push_back(caps::describe(advertised.query));
+    }
+    for (std::size_t at = 0; at < catalogue_.cases.size(); ++at) {
+      position_of_.emplace(catalogue_.cases[at].name, at);
+    }
+    if (!options_.out || catalogue_.trouble) return;
+    try {
+      run_.header.capabilities = worker.capabilities_as_json();
+    } catch (const NoAnswer& failure) {
+      listener_.note(fmt::format("the device did not give its capabilities: {}", failure.what()));
+    }
+  }
+
+  Positions select() {
+    const Selected selected = select_cases(catalogue_.cases, options_.selection);
+    if (selected.beyond_level > 0) {
+      listener_.note(fmt::format("--level full would select {} more", selected.beyond_level));
+    }
+    std::vector<std::string_view> unknown;
+    for (const auto& [name, status] : baseline_) {
+      if (!position_of_.contains(name)) unknown.emplace_back(name);
+    }
+    if (!unknown.empty()) {
+      listener_.note(fmt::format("{} has names of no case on this device ({}), such as {}",
+                                 *options_.baseline, unknown.size(), unknown.front()));
+    }
+    Positions positions =
+        take_shard(catalogue_.cases, selected.positions, options_.selection.shard);
+    run_.header.case_count = positions.size();
+    run_.header.case_digest = digest_of(catalogue_, selected.positions);
+    return positions;
+  }
+
+  // Gives the cases that have no outcome yet.
+  Positions take_over_earlier_outcomes(Positions selected) {
+    std::vector<bool> done(catalogue_.cases.size());
+    for (const Outcome& outcome : run_.outcomes) {
+      const auto found = position_of_.find(outcome.result.name);
+      if (found == position_of_.end() ||
+          !std::binary_search(selected.begin(), selected.end(), found->second)) {
+        throw InputError(fmt::format("cannot resume {}: {} is not a case of this run",
+                                     *options_.out, outcome.result.name));
+      }
+      done[found->second] = true;
+    }
+    if (options_.resume) {
+      listener_.note(
+          fmt::format("resuming with {} of {} cases done", run_.outcomes.size(), selected.size()));
+      for (const std::string& name : journal_->cut_short()) {
+        listener_.note(name + " was running when the run stopped");
+      }
+    }
+    listener_.begin(run_.header);
+    for (Outcome& outcome : run_.outcomes) {
+      complete(outcome, position_of_.at(outcome.result.name));
+      listener_.result(outcome);
+    }
+    std::erase_if(selected, [&](std::size_t at) { return done[at]; });
+    return selected;
+  }
+
+  void skip_listed(Positions& remaining) {
+    std::vector<const std::string*> listed_as(catalogue_.cases.size());
+    for (const std::string& pattern : skip_patterns_) {
+      const auto exact = position_of_.find(pattern);
+      const Positions matched = exact != position_of_.end() ? Positions{exact->second}
+                                                            : matching(catalogue_.cases, pattern);
+      if (matched.empty()) {
+        listener_.note(fmt::format("'{}' in {} matches no case", pattern, *options_.skips));
+      }
+      for (const std::size_t at : matched) listed_as[at] = &pattern;
+    }
+    for (const std::size_t at : remaining) {
+      if (listed_as[at] == nullptr) continue;
+      accept(at, {.result = {.name = catalogue_.cases[at].name,
+                             .status = Status::Skip,
+                             .reason = fmt::format("{} lists {}", *options_.skips, *listed_as[at]),
+                             .stage = std::string(kSkipListStage)}});
+    }
+    std::erase_if(remaining, [&](std::size_t at) { return listed_as[at] != nullptr; });
+  }
+
+  void run_cases(const Positions& positions) {
+    listener_.running();
+    const auto starting = [&](std::size_t at) {
+      if (journal_) journal_->starting(catalogue_.cases[at].name);
+    };
+    const auto finished = [&](std::size_t at, Outcome outcome) {
+      const bool unexpected = fails_the_run(standing(accept(at, std::move(outcome))));
+      return options_.fail_fast && unexpected ? Next::Stop : Next::Continue;
+    };
+    run_pool(catalogue_, positions, options_, {starting, finished, [&] { listener_.tick(); }});
+  }
+
+  // Adds what a worker does not send, or what may have changed since an earlier attempt.
+  void complete(Outcome& outcome, std::size_t position) {
+    const cases::Case& test = catalogue_.cases[position];
+    outcome.parameters = test.parameters;
+    if (is_failure(outcome.result.status)) outcome.purpose = test.purpose;
+    outcome.expected.reset();
+    if (const auto listed = baseline_.find(test.name); listed != baseline_.end()) {
+      outcome.expected = listed->second;
+    }
+    outcome.result.matches.clear();
+    budget_.trim(outcome);
+  }
+
+  const Outcome& accept(std::size_t position, Outcome outcome) {
+    complete(outcome, position);
+    if (journal_) journal_->record(outcome);
+    listener_.result(outcome);
+    return run_.outcomes.emplace_back(std::move(outcome));
+  }
+
+  // Every outcome is at hand here, those of earlier attempts too. Its case is
+  // catalogue_.cases[position_of_.at(name)], and its evidence has buffers unless the budget dropped
+  // them. What is put into each result's `matches`, and into run_.header.diagnoses, is stored,
+  // printed and shown on the page. Ctrl-C here loses nothing: --resume comes back to this point.
+  void diagnose() {}
+
+  const RunOptions& options_;
+  Listener& listener_;
+  Baseline baseline_;
+  std::vector<std::string> skip_patterns_;
+  Catalogue catalogue_;
+  std::unordered_map<std::string_view, std::size_t> position_of_;
+  Run run_;
+  std::optional<Journal> journal_;
+  BufferBudget budget_;
+};
+
+using Trait = std::pair<std::string_view, std::string>;
+
+// From the likeliest slip to the catch-all, so that a message names the cause.
+std::vector<Trait> traits_of(const Header& header) {
+  const RunOptions& options = header.options;
+  const std::vector<std::string>& patterns = options.selection.patterns;
+  return {
+      {"device", header.device.name},
+      {"device", header.device.description},
+      {"driver", header.device.driver},
+      {"fault", options.device.fault.value_or("none")},
+      {"compiler", options.device.through_dxc ? "dxc" : "none"},
+      {"assumed capabilities", options.device.assumed_caps.value_or("none")},
+      {"validation", options.device.validate ? "on" : "off"},
+      {"capability revision", options.device.d3d12.caps_revision.value_or("default")},
+      {"patterns", patterns.empty() ? "none" : quote_command(patterns)},
+      {"level", std::string(name(options.selection.level))},
+      {"seed", std::to_string(options.cases.seed)},
+      {"wave size", options.cases.wave_size ? std::to_string(*options.cases.wave_size) : "any"},
+      {"repeat count", std::to_string(options.repeat)},
+      {"shard count", std::to_string(options.selection.shard.count)},
+      {"tilecheck version", header.tool_version},
+      {"case digest", header.case_digest},
+  };
+}
+
+}  // namespace
+
+std::vector<std::string> not_executed(const Run& run) {
+  std::vector<bool> executed(run.advertised.size());
+  for (const Outcome& outcome : run.outcomes) {
+    for (const std::uint32_t place : outcome.advertised) {
+      if (place < executed.size()) executed[place] = true;
+    }
+  }
+  std::vector<std::string> left;
+  for (std::size_t place = 0; place < executed.size(); ++place) {
+    if (!executed[place]) left.push_back(run.advertised[place]);
+  }
+  return left;
+}
+
+std::optional<std::string> first_difference(const Header& found, const Header& wanted) {
+  const std::vector<Trait> ours = traits_of(found);
+  const std::vector<Trait> theirs = traits_of(wanted);
+  const auto [our, their] = std::mismatch(ours.begin(), ours.end(), theirs.begin());
+  if (our == ours.end()) return std::nullopt;
+  return fmt::format("{} {}, not {}", our->first, our->second, their->second);
+}
+
+Run execute(const RunOptions& options, const std::string& command, Listener& listener) {
+  if (options.resume && !options.out) throw InputError("--resume needs --out DIR");
+  if (options.sync && !options.out) throw InputError("--sync needs --out DIR");
+  return Session(options, command, listener).execute();
+}
+
+}  // namespace tilecheck::runner
