@@ -12,6 +12,7 @@ Command devices_command();
 Command exec_command();
 Command help_command();
 Command list_command();
+Command report_command();
 Command run_command();
 Command show_command();
 Command worker_command();
@@ -24,6 +25,7 @@ inline constexpr std::array kCommands = {
     show_command,
     devices_command,
     caps_command,
+    report_command,
 #if defined(TILECHECK_HAS_PIPELINE) && defined(TILECHECK_HAS_DXIL)
     exec_command,
 #endif

@@ -45,17 +45,19 @@ ExitCode run(const RunOptions& options) {
   if (runner::interrupted() && options.out) console.note("interrupted; add --resume to finish");
   console.end(run);
   runner::pass_on_interrupt();
-
-  const runner::Tally tally = runner::tally(run.outcomes);
-  if (tally.unexpected > 0) return ExitCode::Failure;
-  if (tally.skipped > 0 && tally.skipped == tally.total()) {
-    console.note("every case was skipped, so nothing was tested");
-    return ExitCode::CouldNotRun;
-  }
-  return ExitCode::Ok;
+  return exit_code_of(run);
 }
 
 }  // namespace
+
+ExitCode exit_code_of(const runner::Run& run) {
+  const runner::Tally tally = runner::tally(run.outcomes);
+  if (tally.unexpected > 0) return ExitCode::Failure;
+  if (tally.skipped == 0 || tally.skipped < tally.total()) return ExitCode::Ok;
+  std::fflush(stdout);
+  fmt::print(stderr, "note: every case was skipped, so nothing was tested\n");
+  return ExitCode::CouldNotRun;
+}
 
 void add_selection_options(Command& command, runner::Selection& selection) {
   command.options.insert(

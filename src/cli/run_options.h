@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cli/command.h"
-#include "runner/options.h"
+#include "runner/run.h"
 
-// The options that several commands share.
+// What the commands about runs share.
 namespace tilecheck::cli {
 
 // The patterns, --level and --shard.
@@ -11,5 +11,7 @@ void add_selection_options(Command& command, runner::Selection& selection);
 
 // --seed and --wave.
 void add_case_options(Command& command, cases::CaseOptions& options);
+
+ExitCode exit_code_of(const runner::Run& run);
 
 }  // namespace tilecheck::cli

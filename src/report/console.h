@@ -18,7 +18,7 @@ class Console final : public runner::Listener {
   ~Console() override;
 
   void note(const std::string& text) override;
-  void begin(const runner::Header& header) override;
+  void begin(const runner::Run& run) override;
   void result(const runner::Outcome& outcome) override;
   void running() override;
   void tick() override;
@@ -32,7 +32,8 @@ class Console final : public runner::Listener {
   std::string progress(Clock::time_point now) const;
 
   std::string program_;
-  runner::Header header_;
+  runner::RunOptions options_;
+  std::size_t case_count_ = 0;
   bool lists_every_case_ = false;
   runner::Tally tally_;
   std::size_t failures_explained_ = 0;
@@ -41,7 +42,7 @@ class Console final : public runner::Listener {
   std::size_t bar_length_ = 0;  // Of what is on the screen.
   std::size_t done_at_start_ = 0;
   Clock::time_point start_;
-  Clock::time_point last_line_;
+  Clock::time_point last_progress_;
 };
 
 }  // namespace tilecheck::report

@@ -11,11 +11,9 @@ namespace {
 using cases::Status;
 using runner::Outcome;
 using runner::Run;
+using runner::Standing;
 
 constexpr std::size_t kOutputLinesShown = 10;
-constexpr std::size_t kConfigurationsShown = 5;
-constexpr std::size_t kDiagnosesShown = 20;
-constexpr std::size_t kSurprisesShown = 20;
 
 std::string joined_numbers(std::span<const std::uint32_t> numbers) {
   std::vector<std::string> words;
@@ -23,14 +21,14 @@ std::string joined_numbers(std::span<const std::uint32_t> numbers) {
   return joined(words, ", ");
 }
 
-// The first few as indented lines, then how many were left out.
-std::string listed(std::span<const std::string> lines, std::size_t most) {
-  std::string text;
-  for (const std::string& line : lines.first(std::min(most, lines.size()))) {
-    text += fmt::format("  {}\n", line);
+std::string_view label(const Outcome& outcome) {
+  if (runner::standing(outcome) == Standing::KnownFailure) return "known";
+  switch (outcome.result.status) {
+    case Status::Fail: return "FAIL";
+    case Status::Crash: return "CRASH";
+    case Status::Timeout: return "TIMEOUT";
+    default: return runner::name(outcome.result.status);
   }
-  if (lines.size() > most) text += fmt::format("  and {} more\n", lines.size() - most);
-  return text;
 }
 
 std::string explain_mismatch(const oracle::Mismatch& mismatch) {
@@ -50,71 +48,18 @@ std::string explain_mismatch(const oracle::Mismatch& mismatch) {
 }
 
 std::string explain_output(const std::string& output) {
-  std::vector<std::string> lines;
-  std::istringstream stream(output);
-  for (std::string line; std::getline(stream, line);) lines.push_back(std::move(line));
+  const std::vector<std::string> lines = lines_of(output);
   std::string text = lines.empty() ? "" : "  The driver's last output:\n";
   for (const std::string& line : std::span(lines).last(std::min(kOutputLinesShown, lines.size()))) {
-    text +=
-        fmt::format("    | {}\n", line.ends_with('\r') ? line.substr(0, line.size() - 1) : line);
+    text += fmt::format("    | {}\n", line);
   }
   return text;
 }
 
-std::string summarise_emulation(const Run& run) {
-  std::map<std::string, std::size_t> cases_by_operation;
-  for (const Outcome& outcome : run.outcomes) {
-    for (const std::string& operation : outcome.result.emulated) ++cases_by_operation[operation];
-  }
-  std::vector<std::string> lines;
-  lines.reserve(cases_by_operation.size());
-  for (const auto& [operation, count] : cases_by_operation) {
-    lines.push_back(fmt::format("{} ({})", operation, counted(count, "case")));
-  }
-  if (lines.empty()) return "";
-  return "Emulated with other operations, so not the driver's own:\n" + listed(lines, lines.size());
-}
-
-std::string summarise_advertised(const Run& run) {
-  if (run.advertised.empty()) return "";
-  const std::vector<std::string> left = runner::not_executed(run);
-  std::string text = fmt::format("{} of {} executed", run.advertised.size() - left.size(),
-                                 counted(run.advertised.size(), "advertised configuration"));
-  // Someone who picked cases by name does not expect the rest to be covered.
-  if (left.empty() || !run.header.options.selection.patterns.empty()) return text + ".\n";
-  return text + ". Not executed:\n" + listed(left, kConfigurationsShown);
-}
-
-std::string summarise_diagnoses(const Run& run) {
-  std::vector<std::string> entries;
-  for (const auto& [summary, cases, matches] : run.header.diagnoses) {
-    std::string entry = fmt::format("{}: {}\n    ", counted(cases.size(), "failure"), summary);
-    entry += matches.empty() ? "no planted fault gives the same output"
-                             : "same output as the fault " + joined(matches, " or ");
-    if (!cases.empty()) entry += "\n    for example " + cases.front();
-    entries.push_back(std::move(entry));
-  }
-  return entries.empty() ? "" : "Diagnosis:\n" + listed(entries, kDiagnosesShown);
-}
-
-std::string summarise_baseline(const Run& run, const runner::Tally& tally) {
-  if (!run.header.options.baseline) return "";
-  std::vector<std::string> lines;
-  for (const Outcome& outcome : run.outcomes) {
-    if (!runner::fails_the_run(runner::standing(outcome))) continue;
-    lines.push_back(fmt::format("{}: {}, but {}", outcome.result.name,
-                                runner::name(outcome.result.status),
-                                surprise(outcome).value_or("the baseline does not list it")));
-  }
-  return fmt::format("Against the baseline: {}, {}{}\n",
-                     counted(tally.known_failures, "known failure"),
-                     counted(lines.size(), "unexpected result"), lines.empty() ? "." : ":") +
-         listed(lines, kSurprisesShown);
-}
-
 }  // namespace
 
-std::string counted(std::size_t count, std::string_view noun) {
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
+  if (count != 1 && !plural.empty()) return fmt::format("{} {}", count, plural);
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
@@ -127,12 +72,46 @@ std::string joined(std::span<const std::string> words, std::string_view separato
   return text;
 }
 
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+std::string one_line(std::string text) {
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  return text;
+}
+
 std::string describe_device(const runner::Header& header) {
   const auto& [name, description, driver, details] = header.device;
   std::string text = fmt::format("{}: {}", name, description);
   if (!driver.empty()) text += fmt::format(" ({})", driver);
   if (const auto& fault = header.options.device.fault) text += ", with the fault " + *fault;
-  return text;
+  return one_line(text);
+}
+
+std::string describe_scope(const Run& run) {
+  const runner::RunOptions& options = run.header.options;
+  std::string text = fmt::format("{} at the {} level", counted(run.header.case_count, "case"),
+                                 runner::name(options.selection.level));
+  const auto [index, count] = options.selection.shard;
+  if (run.shards_merged > 1) {
+    text += fmt::format(", {} of {} shards", run.shards_merged, count);
+  } else if (count > 1) {
+    text += fmt::format(", shard {}/{}", index, count);
+  }
+  if (options.cases.wave_size) text += fmt::format(", wave size {}", *options.cases.wave_size);
+  if (options.repeat > 1) text += fmt::format(", {} times each", options.repeat);
+  return text + fmt::format(", seed {}", options.cases.seed);
+}
+
+std::string introduce(const Run& run) {
+  return fmt::format("Device {}\n{}\n\n", describe_device(run.header), describe_scope(run));
 }
 
 std::optional<std::string> caveat(const runner::Header& header) {
@@ -142,61 +121,60 @@ std::optional<std::string> caveat(const runner::Header& header) {
                      *assumed);
 }
 
+std::vector<std::string> incompleteness(const Run& run) {
+  std::vector<std::string> lines = run.gaps;
+  if (runner::unfinished(run)) {
+    lines.push_back(fmt::format("The run is unfinished: {} of {} did not run.",
+                                run.header.case_count - run.outcomes.size(),
+                                counted(run.header.case_count, "case")));
+  }
+  return lines;
+}
+
+std::optional<std::string> baseline_note(const Outcome& outcome) {
+  const Standing standing = runner::standing(outcome);
+  if (!outcome.expected || standing == Standing::Fine) return std::nullopt;
+  const std::string note =
+      standing == Standing::KnownFailure
+          ? "a known failure"
+          : fmt::format("the baseline expects {}", runner::name(*outcome.expected));
+  return outcome.cause.empty() ? note : fmt::format("{}: {}", note, one_line(outcome.cause));
+}
+
+std::string failed_wave_sizes(const cases::Result& result) {
+  if (result.failed_wave_sizes.empty()) return "";
+  std::string text = "failed at " + joined_numbers(result.failed_wave_sizes);
+  std::vector<std::uint32_t> passed = result.wave_sizes;
+  for (const std::uint32_t size : result.failed_wave_sizes) std::erase(passed, size);
+  return passed.empty() ? text : fmt::format("{}; passed at {}", text, joined_numbers(passed));
+}
+
+std::string headline(const Outcome& outcome) {
+  const cases::Result& result = outcome.result;
+  std::string text = fmt::format("{} {}", label(outcome), result.name);
+  if (!result.reason.empty()) text += ": " + result.reason;
+  if (result.status == Status::Pass && !result.emulated.empty()) {
+    text += fmt::format(" (emulated: {})", joined(result.emulated, ", "));
+  }
+  if (const auto note = baseline_note(outcome)) text += fmt::format(" ({})", *note);
+  return one_line(text) + '\n';
+}
+
 std::string explain_failure(const Outcome& outcome, std::string_view program,
                             const runner::RunOptions& options) {
   const cases::Result& result = outcome.result;
-  std::string text;
-  if (!outcome.purpose.empty()) text += fmt::format("  Purpose: {}\n", outcome.purpose);
-  if (!result.failed_wave_sizes.empty()) {
-    text += fmt::format("  Wave sizes: failed at {}", joined_numbers(result.failed_wave_sizes));
-    if (!result.wave_sizes.empty() && result.wave_sizes != result.failed_wave_sizes) {
-      text += " of " + joined_numbers(result.wave_sizes);
-    }
-    text += '\n';
-  }
+  const auto fact = [](std::string_view title, const std::string& value) {
+    return value.empty() ? "" : fmt::format("  {}: {}\n", title, value);
+  };
+  std::string text =
+      fact("Purpose", outcome.purpose) + fact("Wave sizes", failed_wave_sizes(result));
   if (result.evidence) {
     for (const auto& mismatch : result.evidence->mismatches) text += explain_mismatch(mismatch);
   }
-  if (!result.emulated.empty())
-    text += fmt::format("  Emulated: {}\n", joined(result.emulated, ", "));
-  if (!result.matches.empty()) {
-    text += fmt::format("  Same output as the fault {}\n", joined(result.matches, " or "));
-  }
-  return text + explain_output(outcome.output) +
-         fmt::format("  Run it again: {}\n", runner::rerun_command(program, result.name, options));
-}
-
-std::optional<std::string> surprise(const Outcome& outcome) {
-  if (!outcome.expected || !runner::fails_the_run(runner::standing(outcome))) return std::nullopt;
-  return fmt::format("the baseline expects {}", runner::name(*outcome.expected));
-}
-
-std::vector<NamedGroup> skips_by_reason(const Run& run) {
-  std::map<std::string_view, std::vector<std::string>> by_reason;
-  for (const Outcome& outcome : run.outcomes) {
-    const cases::Result& result = outcome.result;
-    if (result.status == Status::Skip) by_reason[result.reason].push_back(result.name);
-  }
-  std::vector<NamedGroup> groups;
-  groups.reserve(by_reason.size());
-  for (auto& [reason, names] : by_reason) groups.push_back({std::string(reason), std::move(names)});
-  std::stable_sort(groups.begin(), groups.end(), [](const NamedGroup& a, const NamedGroup& b) {
-    return a.cases.size() > b.cases.size();
-  });
-  return groups;
-}
-
-std::string summarise(const Run& run) {
-  const runner::Tally tally = runner::tally(run.outcomes);
-  std::string text = summarise_emulation(run) + summarise_advertised(run) +
-                     summarise_diagnoses(run) + summarise_baseline(run, tally);
-  if (const auto warning = caveat(run.header)) text += *warning + '\n';
-  if (tally.total() < run.header.case_count) {
-    text +=
-        fmt::format("The run is unfinished: {} of {} did not run.\n",
-                    run.header.case_count - tally.total(), counted(run.header.case_count, "case"));
-  }
-  return text + runner::describe(tally) + '\n';
+  return text + fact("Emulated", joined(result.emulated, ", ")) +
+         fact("Same output as the fault", joined(result.matches, " or ")) +
+         explain_output(outcome.output) +
+         fact("Run it again", runner::rerun_command(program, result.name, options));
 }
 
 }  // namespace tilecheck::report

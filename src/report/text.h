@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,33 +13,33 @@
 namespace tilecheck::report {
 
 // "1 case", "2 cases"
-std::string counted(std::size_t count, std::string_view noun);
-
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural = "");
 std::string joined(std::span<const std::string> words, std::string_view separator);
+std::vector<std::string> lines_of(const std::string& text);
+// Whatever a driver's text holds, it then cannot pose as a line of ours.
+std::string one_line(std::string text);
 
 // "cpu: description (driver), with the fault x"
 std::string describe_device(const runner::Header& header);
+// "12 cases at the quick level, shard 1/2, seed 1"
+std::string describe_scope(const runner::Run& run);
+// Those two, as the first lines of a run.
+std::string introduce(const runner::Run& run);
 
 // Set for a run that must not be taken for a conformance result.
 std::optional<std::string> caveat(const runner::Header& header);
+// A sentence for each thing that is missing from the run.
+std::vector<std::string> incompleteness(const runner::Run& run);
 
-// All that is known about a failure, after its name and reason: indented lines.
+// "the baseline expects fail" or "a known failure", with the cause that the baseline gives.
+std::optional<std::string> baseline_note(const runner::Outcome& outcome);
+// "failed at 4, 8; passed at 16"; empty if no launch failed.
+std::string failed_wave_sizes(const cases::Result& result);
+
+// The status, the name and the reason, as one line with its end.
+std::string headline(const runner::Outcome& outcome);
+// All else that is known about a failure: indented lines.
 std::string explain_failure(const runner::Outcome& outcome, std::string_view program,
                             const runner::RunOptions& options);
-
-// "the baseline expects fail", if the outcome is not what a baseline lists.
-std::optional<std::string> surprise(const runner::Outcome& outcome);
-
-struct NamedGroup {
-  std::string title;
-  std::vector<std::string> cases;
-};
-
-// The largest group comes first.
-std::vector<NamedGroup> skips_by_reason(const runner::Run& run);
-
-// The end of a run: what was emulated, the advertised configurations, the diagnosis, the standing
-// against the baseline and, last, the counts.
-std::string summarise(const runner::Run& run);
 
 }  // namespace tilecheck::report

@@ -36,12 +36,12 @@ std::string read_if_there(const fs::path& folder, std::string_view name) {
   return has(folder, name) ? read_text_file(folder / name, kLargestFile) : "";
 }
 
-// A last line without its end was cut off while it was written, and does not count.
-std::vector<std::string_view> whole_lines(std::string_view text) {
+std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
-  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
-    lines.push_back(text.substr(0, end > 0 && text[end - 1] == '\r' ? end - 1 : end));
-    text.remove_prefix(end + 1);
+  while (!text.empty()) {
+    std::string_view& line = lines.emplace_back(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (line.ends_with('\r')) line.remove_suffix(1);
   }
   return lines;
 }
@@ -62,14 +62,18 @@ std::vector<Outcome> read_outcomes(const fs::path& folder) {
   std::vector<Outcome> outcomes;
   std::set<std::string> names;
   const std::string text = read_if_there(folder, kResults);
-  std::size_t number = 0;
-  for (const std::string_view line : whole_lines(text)) {
-    ++number;
+  const bool last_is_open = !text.ends_with('\n');
+  const std::vector<std::string_view> lines = lines_of(text);
+  for (std::size_t number = 1; number <= lines.size(); ++number) {
+    const std::string_view line = lines[number - 1];
     if (line.empty()) continue;
     try {
-      const std::string& name = outcomes.emplace_back(read_outcome(line)).result.name;
+      Outcome outcome = read_outcome(line);
+      const std::string& name = outcome.result.name;
       if (!names.insert(name).second) throw InputError(name + " has a result already");
+      outcomes.push_back(std::move(outcome));
     } catch (const InputError& error) {
+      if (number == lines.size() && last_is_open) break;  // It was cut off while it was written.
       throw InputError(
           fmt::format("{}:{}: {}", (folder / kResults).string(), number, error.what()));
     }
@@ -107,7 +111,7 @@ std::optional<std::string> obstacle_to_resuming(const Run& found, const Run& wan
     return fmt::format("shard {}, not {}", shard, other);
   }
   if (found.header.device.details != wanted.header.device.details) {
-    return "another profile, compiler or library behind the device";
+    return "another compiler or library behind the device";
   }
   if (found.header.capabilities != wanted.header.capabilities) return "other capabilities";
   return std::nullopt;
@@ -120,7 +124,7 @@ bool holds_run(const fs::path& folder) {
 }
 
 Run read_run(const fs::path& folder) {
-  Run run;
+  Run run{.name = folder.string()};
   const std::string header = read_text_file(folder / kHeader, kLargestFile);
   try {
     run.header = read_header(header);
@@ -129,7 +133,7 @@ Run read_run(const fs::path& folder) {
   }
   run.outcomes = read_outcomes(folder);
   const std::string advertised = read_if_there(folder, kAdvertised);
-  for (const std::string_view line : whole_lines(advertised)) run.advertised.emplace_back(line);
+  for (const std::string_view line : lines_of(advertised)) run.advertised.emplace_back(line);
   return run;
 }
 
@@ -188,7 +192,7 @@ void Journal::resume(Run& run) {
   run.outcomes = std::move(found.outcomes);
 
   const std::string started = read_if_there(folder_, kStarted);
-  const std::vector<std::string_view> lines = whole_lines(started);
+  const std::vector<std::string_view> lines = lines_of(started);
   std::set<std::string_view> open(lines.begin(), lines.end());
   for (const Outcome& outcome : run.outcomes) open.erase(outcome.result.name);
   cut_short_.assign(open.begin(), open.end());
@@ -240,7 +244,7 @@ void Journal::finish(const Run& run) {
   started_.reset();
   std::error_code harmless;
   if (fs::is_empty(folder_ / kEvidence, harmless)) fs::remove(folder_ / kEvidence, harmless);
-  if (run.outcomes.size() == run.header.case_count) fs::remove(folder_ / kStarted, harmless);
+  if (!unfinished(run)) fs::remove(folder_ / kStarted, harmless);
 }
 
 }  // namespace tilecheck::runner

@@ -226,8 +226,11 @@ std::string write_header(const Header& header, const std::optional<Tally>& tally
     json["summary"] = {
         {"passed", tally->passed}, {"failed", tally->failed}, {"skipped", tally->skipped}};
   }
-  for (const auto& [summary, cases, matches] : header.diagnoses) {
-    json["diagnoses"].push_back({{"summary", summary}, {"matches", matches}, {"cases", cases}});
+  for (const auto& [summary, cases, matches, explanation] : header.diagnoses) {
+    json["diagnoses"].push_back({{"summary", summary},
+                                 {"matches", matches},
+                                 {"explanation", explanation},
+                                 {"cases", cases}});
   }
   json["capabilities"] = header.capabilities ? Json::parse(*header.capabilities) : Json();
   return dump(std::move(json), 1) + '\n';
@@ -248,8 +251,8 @@ Header read_header(std::string_view text) {
       header.capabilities = table.dump();
     }
     for (const Json& diagnosis : json.value("diagnoses", Json::array())) {
-      header.diagnoses.push_back(
-          {diagnosis.at("summary"), diagnosis.at("cases"), diagnosis.at("matches")});
+      header.diagnoses.push_back({diagnosis.at("summary"), diagnosis.at("cases"),
+                                  diagnosis.at("matches"), diagnosis.value("explanation", "")});
     }
     return header;
   });
@@ -261,6 +264,7 @@ std::string write_outcome(const Outcome& outcome) {
   if (result.status != cases::Status::Pass) json["reason"] = result.reason;
   put_unless_empty(json, "stage", result.stage);
   if (outcome.expected) json["expected"] = name(*outcome.expected);
+  put_unless_empty(json, "cause", outcome.cause);
   put_unless_empty(json, "matches", result.matches);
   put_unless_empty(json, "emulated", result.emulated);
   put_unless_empty(json, "wave_sizes", result.wave_sizes);
@@ -285,6 +289,7 @@ Outcome read_outcome(std::string_view line) {
     take(json, "reason", result.reason);
     take(json, "stage", result.stage);
     if (json.contains("expected")) outcome.expected = read_status(json.at("expected"));
+    take(json, "cause", outcome.cause);
     take(json, "matches", result.matches);
     take(json, "emulated", result.emulated);
     take(json, "wave_sizes", result.wave_sizes);

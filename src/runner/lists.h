@@ -13,12 +13,20 @@
 // the line.
 namespace tilecheck::runner {
 
+struct Listed {
+  cases::Status status;
+  std::string cause;  // The comment on its line, or else those above it since the last blank line.
+};
+
 // deqp-runner's `name,Status` lines.
-using Baseline = std::map<std::string, cases::Status>;
+using Baseline = std::map<std::string, Listed>;
 
 Baseline read_baseline(const std::filesystem::path& path);
 
-// The failures, sorted, as a baseline.
+// Sets what is expected of the outcome, and why.
+void apply_baseline(const Baseline& baseline, Outcome& outcome);
+
+// The failures as a baseline, sorted. Known ones keep their cause, as a comment above them.
 std::string write_failures(std::span<const Outcome> outcomes);
 
 // One pattern a line.

@@ -28,6 +28,7 @@ struct Outcome {
   double seconds = 0;
   std::vector<std::uint32_t> advertised;  // Those it executed, as places in Run::advertised.
   std::optional<cases::Status> expected;  // If a baseline lists the case.
+  std::string cause;                      // What the baseline's comment says about it.
 };
 
 // Crashes and time-outs are failures too.

@@ -122,6 +122,7 @@ class Pool {
             run_repeatedly(worker, position, catalogue_.cases[position].name, options_.repeat);
         const auto finish = [&] {
           if (events_.finished(position, std::move(outcome)) == Next::Stop) stop_ = true;
+          if (options_.in_process) events_.tick();
         };
         if (!report(finish)) return;
       }

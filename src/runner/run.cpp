@@ -117,7 +117,7 @@ class Session {
       listener_.note(fmt::format("--level full would select {} more", selected.beyond_level));
     }
     std::vector<std::string_view> unknown;
-    for (const auto& [name, status] : baseline_) {
+    for (const auto& [name, listed] : baseline_) {
       if (!position_of_.contains(name)) unknown.emplace_back(name);
     }
     if (!unknown.empty()) {
@@ -150,7 +150,7 @@ class Session {
         listener_.note(name + " was running when the run stopped");
       }
     }
-    listener_.begin(run_.header);
+    listener_.begin(run_);
     for (Outcome& outcome : run_.outcomes) {
       complete(outcome, position_of_.at(outcome.result.name));
       listener_.result(outcome);
@@ -197,10 +197,7 @@ class Session {
     const cases::Case& test = catalogue_.cases[position];
     outcome.parameters = test.parameters;
     if (is_failure(outcome.result.status)) outcome.purpose = test.purpose;
-    outcome.expected.reset();
-    if (const auto listed = baseline_.find(test.name); listed != baseline_.end()) {
-      outcome.expected = listed->second;
-    }
+    apply_baseline(baseline_, outcome);
     outcome.result.matches.clear();
     budget_.trim(outcome);
   }
@@ -234,11 +231,14 @@ using Trait = std::pair<std::string_view, std::string>;
 // From the likeliest slip to the catch-all, so that a message names the cause.
 std::vector<Trait> traits_of(const Header& header) {
   const RunOptions& options = header.options;
-  const std::vector<std::string>& patterns = options.selection.patterns;
+  std::vector<std::string> patterns = options.selection.patterns;
+  std::sort(patterns.begin(), patterns.end());
+  const auto profile = header.device.details.find("profile_digest");
   return {
       {"device", header.device.name},
       {"device", header.device.description},
       {"driver", header.device.driver},
+      {"profile digest", profile != header.device.details.end() ? profile->second : "none"},
       {"fault", options.device.fault.value_or("none")},
       {"compiler", options.device.through_dxc ? "dxc" : "none"},
       {"assumed capabilities", options.device.assumed_caps.value_or("none")},

@@ -16,6 +16,7 @@ struct Diagnosis {
   std::string summary;               // What they share, as one line.
   std::vector<std::string> cases;    // By name.
   std::vector<std::string> matches;  // The planted faults that reproduce them; there may be none.
+  std::string explanation;           // What those faults do, one a line.
 };
 
 // What run.json holds.
@@ -36,7 +37,16 @@ struct Run {
   Header header;
   std::vector<Outcome> outcomes;
   std::vector<std::string> advertised;  // The device's native configurations, in words.
+
+  // Of a run that was read back.
+  std::string name;  // Its folder.
+  unsigned shards_merged = 1;
+  std::vector<std::string> gaps;  // A sentence for each shard that is missing or unfinished.
 };
+
+inline bool unfinished(const Run& run) {
+  return run.outcomes.size() < run.header.case_count;
+}
 
 // Those that no case executed.
 std::vector<std::string> not_executed(const Run& run);
@@ -51,7 +61,7 @@ class Listener {
   virtual ~Listener() = default;
 
   virtual void note(const std::string& text) = 0;
-  virtual void begin(const Header& header) = 0;
+  virtual void begin(const Run& run) = 0;
   virtual void result(const Outcome& outcome) = 0;
   // The results so far came from an earlier attempt or a skip list; what follows takes time.
   virtual void running() = 0;

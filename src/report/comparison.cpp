@@ -1,0 +1,76 @@
+#include "report/comparison.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <unordered_map>
+
+#include "report/text.h"
+#include "support/ids.h"
+
+namespace tilecheck::report {
+namespace {
+
+using cases::Status;
+using runner::is_failure;
+using runner::Outcome;
+
+std::optional<ChangeKind> kind_of(const Change& change) {
+  const Status now = change.after->result.status;
+  if (change.before == nullptr) {
+    return is_failure(now) ? std::optional(ChangeKind::Regression) : std::nullopt;
+  }
+  const Status then = change.before->result.status;
+  if (then == now) return std::nullopt;
+  if (is_failure(now) && !is_failure(then)) return ChangeKind::Regression;
+  if (then == Status::Pass) return ChangeKind::PassToSkip;
+  return now == Status::Pass && is_failure(then) ? ChangeKind::Fix : ChangeKind::Other;
+}
+
+std::string describe(const Change& change) {
+  const cases::Result& now = change.after->result;
+  return one_line(
+      fmt::format("{}: {} -> {}{}{}", now.name,
+                  change.before != nullptr ? runner::name(change.before->result.status) : "absent",
+                  runner::name(now.status), now.reason.empty() ? "" : ": ", now.reason));
+}
+
+}  // namespace
+
+std::string_view title(ChangeKind kind) {
+  constexpr std::array kTitles = {"Regressions", "Passes that became skips", "Fixes",
+                                  "Other changes"};
+  return kTitles.at(index_of(kind));
+}
+
+Comparison compare(const runner::Run& before, const runner::Run& after) {
+  std::unordered_map<std::string_view, const Outcome*> earlier;
+  for (const Outcome& outcome : before.outcomes) earlier.emplace(outcome.result.name, &outcome);
+  Comparison comparison{.only_before = earlier.size()};
+  for (const Outcome& outcome : after.outcomes) {
+    const Change change{earlier[outcome.result.name], &outcome};
+    change.before != nullptr ? --comparison.only_before : ++comparison.only_after;
+    if (const auto kind = kind_of(change)) comparison.changes[*kind].push_back(change);
+  }
+  return comparison;
+}
+
+std::string describe(const Comparison& comparison) {
+  std::string text;
+  std::map<ChangeKind, std::size_t> counts;
+  for (const auto& [kind, changes] : comparison.changes) {
+    counts[kind] = changes.size();
+    text += fmt::format("{} ({}):\n", title(kind), changes.size());
+    for (const Change& change : changes) text += fmt::format("  {}\n", describe(change));
+  }
+  if (comparison.only_before + comparison.only_after > 0) {
+    text += fmt::format("Only the earlier run has {}, and only the later one {}.\n",
+                        counted(comparison.only_before, "case"), comparison.only_after);
+  }
+  return text + fmt::format("{}, {}, {}\n", counted(counts[ChangeKind::Regression], "regression"),
+                            counted(counts[ChangeKind::Fix], "fix", "fixes"),
+                            counted(counts[ChangeKind::PassToSkip], "pass became a skip",
+                                    "passes became skips"));
+}
+
+}  // namespace tilecheck::report

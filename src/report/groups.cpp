@@ -1,0 +1,122 @@
+#include "report/groups.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "report/text.h"
+
+namespace tilecheck::report {
+namespace {
+
+using cases::Status;
+using runner::Outcome;
+using runner::Run;
+using runner::Standing;
+using Members = std::vector<const Outcome*>;
+using Title = std::optional<std::string>;
+
+std::vector<CaseGroup> largest_first(std::vector<CaseGroup> groups) {
+  std::stable_sort(groups.begin(), groups.end(), [](const CaseGroup& a, const CaseGroup& b) {
+    return a.cases.size() > b.cases.size();
+  });
+  return groups;
+}
+
+// An outcome without a title is left out.
+std::vector<CaseGroup> group_by(const Run& run,
+                                const std::function<Title(const Outcome&)>& title_of) {
+  std::map<std::string, std::vector<std::string>> by_title;
+  for (const Outcome& outcome : run.outcomes) {
+    if (const Title title = title_of(outcome)) by_title[*title].push_back(outcome.result.name);
+  }
+  std::vector<CaseGroup> groups;
+  groups.reserve(by_title.size());
+  for (auto& [title, names] : by_title)
+    groups.push_back({.title = title, .cases = std::move(names)});
+  return largest_first(std::move(groups));
+}
+
+std::string shared_parameters(const Members& members) {
+  std::vector<cases::Parameter> shared = members.front()->parameters;
+  for (const Outcome* member : members) {
+    std::erase_if(shared, [&](const cases::Parameter& parameter) {
+      return std::count(member->parameters.begin(), member->parameters.end(), parameter) == 0;
+    });
+  }
+  std::vector<std::string> words;
+  words.reserve(shared.size());
+  for (const auto& [key, value] : shared) words.push_back(fmt::format("{} {}", key, value));
+  return joined(words, ", ");
+}
+
+CaseGroup group_of(std::string title, const std::string& summary, const Members& members) {
+  CaseGroup group{std::move(title), summary.empty() ? shared_parameters(members) : summary};
+  for (const Outcome* member : members) group.cases.push_back(member->result.name);
+  return group;
+}
+
+std::string title_without_diagnosis(const cases::Result& result) {
+  // The count that --repeat adds would split one cause into many.
+  const std::string cause = one_line(result.reason.substr(0, result.reason.find(" (failed in ")));
+  if (result.status == Status::Crash) return "Crash: " + cause;
+  if (result.status == Status::Timeout) return "Time-out: " + cause;
+  if (result.stage == "result") return "A wrong result that was not diagnosed";
+  return fmt::format("A failure at the stage '{}'", result.stage);
+}
+
+}  // namespace
+
+std::vector<CaseGroup> failures_by_diagnosis(const Run& run) {
+  std::map<std::string_view, const Outcome*> failures;
+  for (const Outcome& outcome : run.outcomes) {
+    if (runner::standing(outcome) == Standing::NewFailure) failures[outcome.result.name] = &outcome;
+  }
+  std::vector<CaseGroup> groups;
+  auto undiagnosed = failures;
+  for (const auto& [summary, names, matches, explanation] : run.header.diagnoses) {
+    Members members;
+    for (const std::string& name : names) {
+      if (failures.contains(name)) members.push_back(failures[name]);
+      undiagnosed.erase(name);
+    }
+    if (members.empty()) continue;
+    const std::string title = matches.empty()
+                                  ? "No planted fault gives the same output"
+                                  : "Same output as the fault " + joined(matches, " or ");
+    groups.emplace_back(group_of(title, summary, members)).explanation = explanation;
+  }
+
+  std::map<std::string, Members> others;
+  for (const auto& [name, outcome] : undiagnosed) {
+    others[title_without_diagnosis(outcome->result)].push_back(outcome);
+  }
+  for (const auto& [title, members] : others) groups.push_back(group_of(title, "", members));
+  return largest_first(std::move(groups));
+}
+
+std::vector<CaseGroup> known_failures_by_cause(const Run& run) {
+  return group_by(run, [](const Outcome& outcome) -> Title {
+    if (runner::standing(outcome) != Standing::KnownFailure) return std::nullopt;
+    return outcome.cause.empty() ? "no cause is given" : one_line(outcome.cause);
+  });
+}
+
+std::vector<CaseGroup> surprises(const Run& run) {
+  return group_by(run, [](const Outcome& outcome) -> Title {
+    const Standing standing = runner::standing(outcome);
+    if (standing == Standing::UnexpectedPass) return "Unexpected passes";
+    return standing == Standing::UnexpectedSkip ? Title("Unexpected skips") : std::nullopt;
+  });
+}
+
+std::vector<CaseGroup> skips_by_reason(const Run& run) {
+  return group_by(run, [](const Outcome& outcome) {
+    return outcome.result.status == Status::Skip ? Title(outcome.result.reason) : std::nullopt;
+  });
+}
+
+}  // namespace tilecheck::report

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runner/run.h"
+
+namespace tilecheck::runner {
+
+// Each folder holds a run, or has runs directly below it. The shards of a run become one, whose
+// `gaps` tell of those that are missing. Throws InputError for a repeated shard or a bad file.
+std::vector<Run> read_and_merge(std::span<const std::string> folders);
+
+}  // namespace tilecheck::runner
