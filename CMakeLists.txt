@@ -12,10 +12,10 @@ endif()
 
 option(TILECHECK_TESTS "Build the tests" ON)
 option(TILECHECK_WERROR "Treat warnings as errors" ON)
-set(TILECHECK_VULKAN_PREFIX "" CACHE PATH "Where recent Vulkan headers and glslang are installed")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Folders)
+include(Vulkan)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

@@ -9,6 +9,7 @@
 #include "devices/d3d12/device.h"
 #include "devices/decorators.h"
 #include "devices/through_dxc.h"
+#include "devices/vulkan/device.h"
 #include "support/choices.h"
 #include "support/error.h"
 
@@ -55,7 +56,7 @@ std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {
                                .debug_layer = options.validate,
                                .verbose = options.verbose});
   }
-  throw Unavailable(fmt::format("this tilecheck was built without {}", name.family));
+  return vulkan::make_device({.adapter = name.member, .validate = options.validate});
 }
 
 }  // namespace
@@ -96,7 +97,8 @@ std::vector<job::DeviceInfo> list_profiles() {
 }
 
 std::vector<job::DeviceInfo> list_drivers([[maybe_unused]] const DeviceOptions& options) {
-  std::vector<job::DeviceInfo> found = d3d12::list_adapters();
+  std::vector<job::DeviceInfo> found = vulkan::list_adapters();
+  for (job::DeviceInfo& adapter : d3d12::list_adapters()) found.push_back(std::move(adapter));
   return found;
 }
 

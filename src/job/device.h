@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -27,6 +28,14 @@ struct Execution {
   // What a user should know, such as which group-shared rules decided a result.
   std::vector<std::string> notes;
   std::chrono::nanoseconds dispatch_time{};  // Without compilation and transfers.
+  // Set if the device's API promises nothing about how a product is summed: not its precision, nor
+  // what becomes of subnormals, infinities and NaNs.
+  bool sums_are_unspecified = false;
+};
+
+struct VulkanShader {
+  std::string glsl;
+  std::vector<std::uint32_t> spirv;
 };
 
 // The device's API, its compiler's dialect or its capabilities rule the job out. A case skips.
@@ -62,6 +71,8 @@ class Device {
   virtual const caps::Capabilities& capabilities() const = 0;
   // Throws Declined, DeviceFailure or DeviceLost; InputError if the job itself is unsound.
   virtual Execution run(Job job) = 0;
+  // What a Vulkan device makes of a kernel; none on any other. Throws Declined or DeviceFailure.
+  virtual std::optional<VulkanShader> vulkan_shader(const kernel::Kernel&) const { return {}; }
 };
 
 }  // namespace tilecheck::job

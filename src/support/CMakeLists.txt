@@ -1,4 +1,4 @@
 tilecheck_folder()
-target_link_libraries(tilecheck_support PUBLIC fmt::fmt Threads::Threads)
+target_link_libraries(tilecheck_support PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(version.cpp PROPERTIES
                             COMPILE_DEFINITIONS TILECHECK_VERSION="${PROJECT_VERSION}")

@@ -15,4 +15,4 @@ target_include_directories(tilecheck_directx_headers SYSTEM INTERFACE
   ${headers} ${headers}/directx $<$<NOT:$<BOOL:${WIN32}>>:${headers}/wsl/stubs>)
 
 tilecheck_folder(USES job)
-target_link_libraries(tilecheck_devices_d3d12 PRIVATE tilecheck_directx_headers ${CMAKE_DL_LIBS})
+target_link_libraries(tilecheck_devices_d3d12 PRIVATE tilecheck_directx_headers)

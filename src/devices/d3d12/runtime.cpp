@@ -7,12 +7,18 @@
 #include <filesystem>
 #include <string_view>
 
-#include "devices/d3d12/library.h"
 #include "support/error.h"
+#include "support/library.h"
 #include "support/printable.h"
 
 namespace tilecheck::d3d12 {
 namespace {
+
+#ifdef _WIN32
+constexpr std::string_view kNeed = "Direct3D 12 needs its libraries";
+#else
+constexpr std::string_view kNeed = "Direct3D 12 needs Windows or WSL";
+#endif
 
 namespace fs = std::filesystem;
 
@@ -52,7 +58,7 @@ Adapter describe_adapter(const Com<IDXCoreAdapter>& adapter, std::uint32_t numbe
 // Hardware comes first, and the fastest first.
 std::vector<Adapter> find_adapters() {
   using CreateFactory = HRESULT(WINAPI*)(REFIID, void**);
-  const Library dxcore = Library::load(Library::file_name("dxcore"));
+  const Library dxcore = Library::load(Library::file_name("dxcore"), kNeed);
   Com<IDXCoreAdapterFactory> factory;
   require(dxcore.get<CreateFactory>("DXCoreCreateAdapterFactory")(IID_PPV_ARGS(&factory)),
           "cannot start DXCore");
@@ -189,16 +195,16 @@ OpenedDevice open_runtime(const Options& options) {
     if (options.verbose) fmt::print(stderr, "d3d12: {}: {}\n", key, details[key]);
   };
 
-  const Library runtime = Library::load(Library::file_name("d3d12"));
+  const Library runtime = Library::load(Library::file_name("d3d12"), kNeed);
   note("runtime_library", runtime.path());
   DeviceMaker maker(runtime);
   if (core_file) {
-    const Library core = Library::load(*core_file);
+    const Library core = Library::load(*core_file, kNeed);
     note("sdk_library", core.path());
     opened.sdk_version = maker.use_sdk(core, core_file->parent_path());
   }
   // The runtime asks for WARP by name, and so gets the one that is loaded already.
-  if (warp_file) Library::load(*warp_file);
+  if (warp_file) Library::load(*warp_file, kNeed);
   if (options.debug_layer) maker.enable_debug_layer();
   // Without them a device can still run released shader models.
   const HRESULT experimental = maker.enable_experimental_shader_models();

@@ -5,15 +5,16 @@
 #include <string>
 #include <string_view>
 
-namespace tilecheck::d3d12 {
+namespace tilecheck {
 
 // A shared library. It is never unloaded, as a driver's threads may outlive the device.
 class Library {
  public:
   // "d3d12" is d3d12.dll on Windows, and libd3d12.so elsewhere.
   static std::string file_name(std::string_view stem);
-  // By its full path, or by a file name for the system to find. Throws Unavailable.
-  static Library load(const std::filesystem::path& file);
+  // By its full path, or by a file name for the system to find. Throws Unavailable, with a text
+  // that starts with `need`.
+  static Library load(const std::filesystem::path& file, std::string_view need);
   static std::optional<Library> already_loaded(const std::string& file_name);
 
   // The file that was loaded.
@@ -32,4 +33,4 @@ class Library {
   void* handle_;
 };
 
-}  // namespace tilecheck::d3d12
+}  // namespace tilecheck

@@ -1,4 +1,4 @@
-#include "devices/d3d12/library.h"
+#include "support/library.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 
 #include "support/error.h"
 
-namespace tilecheck::d3d12 {
+namespace tilecheck {
 
 #ifdef _WIN32
 
@@ -21,13 +21,13 @@ std::string Library::file_name(std::string_view stem) {
   return fmt::format("{}.dll", stem);
 }
 
-Library Library::load(const std::filesystem::path& file) {
+Library Library::load(const std::filesystem::path& file, std::string_view need) {
   // The working folder is not searched.
   const DWORD search =
       file.is_absolute() ? LOAD_WITH_ALTERED_SEARCH_PATH : LOAD_LIBRARY_SEARCH_DEFAULT_DIRS;
   if (HMODULE handle = LoadLibraryExW(file.c_str(), nullptr, search)) return Library(handle);
   const auto error = static_cast<int>(GetLastError());
-  throw Unavailable(fmt::format("cannot load {} for Direct3D 12: {}", file.string(),
+  throw Unavailable(fmt::format("{}; cannot load {}: {}", need, file.string(),
                                 std::system_category().message(error)));
 }
 
@@ -53,9 +53,9 @@ std::string Library::file_name(std::string_view stem) {
   return fmt::format("lib{}.so", stem);
 }
 
-Library Library::load(const std::filesystem::path& file) {
+Library Library::load(const std::filesystem::path& file, std::string_view need) {
   if (void* handle = dlopen(file.c_str(), RTLD_NOW)) return Library(handle);
-  throw Unavailable(fmt::format("Direct3D 12 needs Windows or WSL; cannot load {}", dlerror()));
+  throw Unavailable(fmt::format("{}; cannot load {}", need, dlerror()));
 }
 
 std::optional<Library> Library::already_loaded(const std::string& file_name) {
@@ -79,4 +79,4 @@ void* Library::address_of(const char* name) const {
   throw Unavailable(fmt::format("{} does not export {}", path(), name));
 }
 
-}  // namespace tilecheck::d3d12
+}  // namespace tilecheck

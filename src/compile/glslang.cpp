@@ -1,0 +1,138 @@
+#include "compile/glslang.h"
+
+#include <fmt/core.h>
+#include <glslang/Include/glslang_c_interface.h>
+#include <glslang/Public/resource_limits_c.h>
+#include <glslang/build_info.h>
+
+#include <glslang/SPIRV/spirv.hpp11>
+#include <memory>
+
+#include "compile/dxc.h"
+#include "support/library.h"
+
+namespace tilecheck::compile {
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+
+Library load(std::string_view stem) {
+  return Library::load(fmt::format("{}.{}", Library::file_name(stem), GLSLANG_VERSION_MAJOR),
+                       "the Vulkan device needs glslang");
+}
+
+struct Glslang {
+  Glslang() { initialize_process(); }
+
+  Library library = load("glslang");
+  const glslang_resource_t* limits =
+      load("glslang-default-resource-limits")
+          .get<decltype(&glslang_default_resource)>("glslang_default_resource")();
+
+#define TILECHECK_FUNCTION(name) \
+  decltype(&glslang_##name) name = library.get<decltype(name)>("glslang_" #name)
+  TILECHECK_FUNCTION(get_version);
+  TILECHECK_FUNCTION(initialize_process);
+  TILECHECK_FUNCTION(shader_create);
+  TILECHECK_FUNCTION(shader_delete);
+  TILECHECK_FUNCTION(shader_preprocess);
+  TILECHECK_FUNCTION(shader_parse);
+  TILECHECK_FUNCTION(shader_get_info_log);
+  TILECHECK_FUNCTION(program_create);
+  TILECHECK_FUNCTION(program_delete);
+  TILECHECK_FUNCTION(program_add_shader);
+  TILECHECK_FUNCTION(program_link);
+  TILECHECK_FUNCTION(program_get_info_log);
+  TILECHECK_FUNCTION(program_SPIRV_generate_with_options);
+  TILECHECK_FUNCTION(program_SPIRV_get_messages);
+  TILECHECK_FUNCTION(program_SPIRV_get_size);
+  TILECHECK_FUNCTION(program_SPIRV_get);
+#undef TILECHECK_FUNCTION
+};
+
+const Glslang& glslang() {
+  static const Glslang loaded;
+  return loaded;
+}
+
+constexpr std::size_t kHeaderWords = 5;
+
+template <typename... Operands>
+void insert(Words& module, std::size_t at, spv::Op op, Operands... operands) {
+  const std::uint32_t length = 1 + sizeof...(operands);
+  module.insert(module.begin() + static_cast<std::ptrdiff_t>(at),
+                {length << spv::WordCountShift | static_cast<std::uint32_t>(op),
+                 static_cast<std::uint32_t>(operands)...});
+}
+
+// GLSL can declare an execution mode, but not one mode for several widths.
+void add_mode(Words& module, spv::Capability capability, spv::ExecutionMode mode,
+              const Words& widths) {
+  if (widths.empty()) return;
+  insert(module, kHeaderWords, spv::Op::OpCapability, capability);
+  const auto after = [&](std::size_t at) { return at + (module.at(at) >> spv::WordCountShift); };
+  std::size_t entry = kHeaderWords;
+  while (static_cast<spv::Op>(module.at(entry) & spv::OpCodeMask) != spv::Op::OpEntryPoint) {
+    entry = after(entry);
+  }
+  for (const std::uint32_t width : widths) {
+    insert(module, after(entry), spv::Op::OpExecutionMode, module.at(entry + 2), mode, width);
+  }
+}
+
+Words to_spirv(const std::string& source) {
+  const Glslang& api = glslang();
+  const glslang_input_t input{.language = GLSLANG_SOURCE_GLSL,
+                              .stage = GLSLANG_STAGE_COMPUTE,
+                              .client = GLSLANG_CLIENT_VULKAN,
+                              .client_version = GLSLANG_TARGET_VULKAN_1_3,
+                              .target_language = GLSLANG_TARGET_SPV,
+                              .target_language_version = GLSLANG_TARGET_SPV_1_6,
+                              .code = source.c_str(),
+                              .default_version = 460,
+                              .default_profile = GLSLANG_NO_PROFILE,
+                              .messages = GLSLANG_MSG_DEFAULT_BIT,
+                              .resource = api.limits};
+  const std::unique_ptr<glslang_shader_t, decltype(api.shader_delete)> shader(
+      api.shader_create(&input), api.shader_delete);
+  if (!api.shader_preprocess(shader.get(), &input) || !api.shader_parse(shader.get(), &input)) {
+    throw CompileError(api.shader_get_info_log(shader.get()));
+  }
+  const std::unique_ptr<glslang_program_t, decltype(api.program_delete)> program(
+      api.program_create(), api.program_delete);
+  api.program_add_shader(program.get(), shader.get());
+  if (!api.program_link(program.get(), GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT)) {
+    throw CompileError(api.program_get_info_log(program.get()));
+  }
+  // The driver is what is being tested, so nothing is folded before it sees the shader.
+  glslang_spv_options_t options{.disable_optimizer = true, .validate = true};
+  api.program_SPIRV_generate_with_options(program.get(), input.stage, &options);
+  if (const char* problems = api.program_SPIRV_get_messages(program.get())) {
+    throw CompileError(problems);
+  }
+  Words module(api.program_SPIRV_get_size(program.get()));
+  api.program_SPIRV_get(program.get(), module.data());
+  return module;
+}
+
+}  // namespace
+
+std::string glslang_version() {
+  glslang_version_t version{};
+  glslang().get_version(&version);
+  return fmt::format("glslang {}.{}.{}", version.major, version.minor, version.patch);
+}
+
+Words compile_glsl(const std::string& source, const FloatControls& controls) {
+  using spv::Capability, spv::ExecutionMode;
+  Words module = to_spirv(source);
+  add_mode(module, Capability::DenormPreserve, ExecutionMode::DenormPreserve,
+           controls.keep_subnormals);
+  add_mode(module, Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve,
+           controls.keep_non_finite);
+  add_mode(module, Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE,
+           controls.round_to_even);
+  return module;
+}
+
+}  // namespace tilecheck::compile

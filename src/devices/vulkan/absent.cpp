@@ -1,0 +1,23 @@
+// Stands in for this folder in a build without Vulkan.
+
+#include "devices/vulkan/device.h"
+#include "support/error.h"
+
+namespace tilecheck::vulkan {
+
+constexpr const char* kAbsent =
+    "this tilecheck was built without Vulkan; docs/vulkan.md says what that needs";
+
+std::unique_ptr<job::Device> make_device(const Options&) {
+  throw Unavailable(kAbsent);
+}
+
+job::VulkanShader shader_for_ideal_driver(const kernel::Kernel&) {
+  throw Unavailable(kAbsent);
+}
+
+std::vector<job::DeviceInfo> list_adapters() {
+  return {};
+}
+
+}  // namespace tilecheck::vulkan

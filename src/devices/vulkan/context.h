@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "devices/vulkan/adapter.h"
+#include "devices/vulkan/api.h"
+
+namespace tilecheck::vulkan {
+
+// A logical device with one compute queue.
+class Context {
+ public:
+  Context(const Api& api, const Adapter& adapter);
+
+  const Api& api() const { return api_; }
+  const Adapter& adapter() const { return adapter_; }
+  VkDevice device() const { return device_.get(); }
+
+  template <typename Handle, typename Destroy>
+  Owned<Handle> own(Handle handle, Destroy destroy) const {
+    return {handle, [on = device(), destroy](Handle owned) { destroy(on, owned, nullptr); }};
+  }
+
+  template <typename Info, typename Handle, typename Destroy>
+  Owned<Handle> create(std::string_view call,
+                       VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*,
+                                        Handle*),
+                       Destroy destroy, const Info& info) const {
+    Handle handle = nullptr;
+    check(make(device(), &info, nullptr, &handle), call);
+    return own(handle, destroy);
+  }
+
+  // Runs the commands to their end. The host, and later commands, see all that they wrote.
+  void submit(const std::function<void(VkCommandBuffer)>& record) const;
+
+ private:
+  const Api& api_;
+  const Adapter& adapter_;
+  Owned<VkDevice> device_;
+  VkQueue queue_ = nullptr;
+  Owned<VkCommandPool> pool_;
+  VkCommandBuffer commands_ = nullptr;
+};
+
+}  // namespace tilecheck::vulkan

@@ -1,0 +1,188 @@
+#include "devices/vulkan/device.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <variant>
+
+#include "devices/vulkan/capabilities.h"
+#include "devices/vulkan/conversion.h"
+#include "devices/vulkan/dispatch.h"
+#include "devices/vulkan/instance.h"
+#include "devices/vulkan/offer.h"
+#include "support/error.h"
+#include "support/overloaded.h"
+
+namespace tilecheck::vulkan {
+namespace {
+
+using Adapters = std::vector<std::unique_ptr<Adapter>>;
+
+Adapters adapters_of(const Instance& instance) {
+  Adapters adapters;
+  for (VkPhysicalDevice handle : instance.devices()) {
+    adapters.push_back(std::make_unique<Adapter>(instance.api(), handle, adapters.size()));
+  }
+  return adapters;
+}
+
+// The best, even if it is unfit.
+std::size_t default_number(const Adapters& adapters) {
+  const auto rank = [](const auto& adapter) {
+    return std::pair(adapter->missing().has_value(), adapter->is_software());
+  };
+  return std::ranges::min_element(adapters, {}, rank) - adapters.begin();
+}
+
+std::optional<std::size_t> asked_number(const Options& options) {
+  if (!options.adapter) return std::nullopt;
+  const std::string& text = *options.adapter;
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw InputError(fmt::format(
+        "unknown device 'vulkan:{}'; use vulkan, or vulkan:N as `tilecheck devices` lists it",
+        text));
+  }
+  return number;
+}
+
+std::unique_ptr<Adapter> choose(const Instance& instance, std::optional<std::size_t> asked) {
+  Adapters adapters = adapters_of(instance);
+  const std::size_t number = asked.value_or(default_number(adapters));
+  if (number >= adapters.size()) {
+    std::string present;
+    for (const auto& adapter : adapters) {
+      const job::DeviceInfo info = adapter->info();
+      present += fmt::format("{}{} ({})", present.empty() ? "" : ", ", info.name, info.description);
+    }
+    throw Unavailable(fmt::format("there is no vulkan:{}; this machine has {}", number, present));
+  }
+  if (const auto missing = adapters[number]->missing()) {
+    const job::DeviceInfo info = adapters[number]->info();
+    throw Unavailable(
+        fmt::format("{} ({}, {}) lacks {}", info.name, info.description, info.driver, *missing));
+  }
+  return std::move(adapters[number]);
+}
+
+job::VulkanShader translate(const kernel::Kernel& kernel, const kernel::GlslTarget& target,
+                            const compile::FloatControls& controls) {
+  const std::string glsl = shader_for(kernel, target).text;
+  return {glsl, spirv_of(glsl, controls)};
+}
+
+class VulkanDevice final : public job::Device {
+ public:
+  VulkanDevice(std::optional<std::size_t> number, bool validate)
+      : instance_(validate),
+        adapter_(choose(instance_, number)),
+        offer_(read_offer(instance_.api(), *adapter_)),
+        capabilities_(capability_table(offer_.limits, offer_.target)),
+        context_(instance_.api(), *adapter_),
+        memory_(context_),
+        pipelines_(context_, instance_, offer_.float_controls),
+        info_(adapter_->info()) {
+    if (!number) info_.name = "vulkan";
+    info_.details["compiler"] = compile::glslang_version();
+    instance_.check_messages();
+  }
+
+  job::DeviceInfo info() const override { return info_; }
+  const caps::Capabilities& capabilities() const override { return capabilities_; }
+
+  std::optional<job::VulkanShader> vulkan_shader(const kernel::Kernel& kernel) const override {
+    return translate(kernel, offer_.target, offer_.float_controls);
+  }
+
+  job::Execution run(job::Job job) override {
+    try {
+      job::Execution execution = execute(job);
+      instance_.check_messages();
+      return execution;
+    } catch (const job::DeviceFailure&) {
+      // A message explains more than its consequence does, and must not reach the next job.
+      instance_.check_messages();
+      throw;
+    }
+  }
+
+ private:
+  job::Execution execute(job::Job& job) {
+    const std::size_t own_buffers = job.buffers.size();
+    std::vector<std::variant<Dispatch, Conversion>> steps;
+    for (const job::Step& step : job.steps) {
+      if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) {
+        steps.emplace_back(Dispatch(context_, offer_.target, pipelines_, *dispatch, job.buffers));
+      } else {
+        steps.emplace_back(Conversion(context_, offer_.target,
+                                      std::get<job::LayoutConversion>(step), job.buffers));
+      }
+    }
+    job::Execution execution{.sums_are_unspecified = true};
+    memory_.upload(job.buffers);
+    for (const auto& step : steps) {
+      std::visit(Overloaded{[&](const Conversion& conversion) { conversion.run(memory_); },
+                            [&](const Dispatch& dispatch) {
+                              execution.dispatch_time += dispatch.run(memory_, job.buffers);
+                              std::ranges::copy(dispatch.emulated(),
+                                                std::back_inserter(execution.emulated));
+                            }},
+                 step);
+    }
+    job.buffers.resize(own_buffers);
+    memory_.download(job.buffers);
+    execution.buffers = std::move(job.buffers);
+    return execution;
+  }
+
+  Instance instance_;
+  std::unique_ptr<Adapter> adapter_;
+  Offer offer_;
+  caps::TableCapabilities capabilities_;
+  Context context_;
+  Memory memory_;
+  Pipelines pipelines_;
+  job::DeviceInfo info_;
+};
+
+}  // namespace
+
+std::unique_ptr<job::Device> make_device(const Options& options) {
+  const auto cannot_open = [](const std::exception& cause) {
+    return Unavailable(fmt::format("cannot open the Vulkan device: {}", cause.what()));
+  };
+  try {
+    return std::make_unique<VulkanDevice>(asked_number(options), options.validate);
+  } catch (const job::DeviceFailure& failure) {
+    throw cannot_open(failure);
+  } catch (const job::DeviceLost& loss) {
+    throw cannot_open(loss);
+  }
+}
+
+job::VulkanShader shader_for_ideal_driver(const kernel::Kernel& kernel) {
+  const std::vector<std::uint32_t> widths = {16, 32, 64};
+  return translate(kernel, kernel::ideal_target(kernel), {widths, widths, widths});
+}
+
+std::vector<job::DeviceInfo> list_adapters() {
+  try {
+    const Instance instance(false);
+    const Adapters adapters = adapters_of(instance);
+    std::vector<job::DeviceInfo> found;
+    if (const Adapter& best = *adapters[default_number(adapters)]; !best.missing()) {
+      found.push_back({.name = "vulkan", .description = "The same as " + best.info().name});
+    }
+    for (const auto& adapter : adapters) {
+      job::DeviceInfo& info = found.emplace_back(adapter->info());
+      if (const auto missing = adapter->missing()) info.description += ", which lacks " + *missing;
+    }
+    return found;
+  } catch (const Unavailable&) {
+    return {};
+  }
+}
+
+}  // namespace tilecheck::vulkan

@@ -1,0 +1,118 @@
+#include "devices/vulkan/memory.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/ids.h"
+
+namespace tilecheck::vulkan {
+namespace {
+
+// No driver's minStorageBufferOffsetAlignment is larger.
+constexpr VkDeviceSize kAlignment = 256;
+constexpr VkDeviceSize kLeastCapacity = 1 << 20;
+
+}  // namespace
+
+Memory::Allocation Memory::allocate(VkDeviceSize size, VkBufferUsageFlags usage,
+                                    VkMemoryPropertyFlags properties) const {
+  const Api& api = context_.api();
+  Allocation allocation;
+  allocation.buffer = context_.create(
+      "vkCreateBuffer", api.CreateBuffer, api.DestroyBuffer,
+      {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+       .size = size,
+       .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+  VkMemoryRequirements needs{};
+  api.GetBufferMemoryRequirements(context_.device(), allocation.buffer.get(), &needs);
+  VkPhysicalDeviceMemoryProperties offered{};
+  api.GetPhysicalDeviceMemoryProperties(context_.adapter().handle(), &offered);
+  const auto first_type_with = [&](VkMemoryPropertyFlags wanted) {
+    std::uint32_t type = 0;
+    while (type < offered.memoryTypeCount &&
+           ((needs.memoryTypeBits >> type & 1) == 0 ||
+            (offered.memoryTypes[type].propertyFlags & wanted) != wanted)) {
+      ++type;
+    }
+    return type;
+  };
+  // Vulkan promises a type with the properties. The host reads a cached one much faster.
+  std::uint32_t type = first_type_with(properties);
+  if ((properties & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) != 0) {
+    const std::uint32_t cached = first_type_with(properties | VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+    if (cached < offered.memoryTypeCount) type = cached;
+  }
+  const VkMemoryAllocateFlagsInfo addressable{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  allocation.memory = context_.create("vkAllocateMemory", api.AllocateMemory, api.FreeMemory,
+                                      {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                       .pNext = &addressable,
+                                       .allocationSize = needs.size,
+                                       .memoryTypeIndex = type});
+  check(
+      api.BindBufferMemory(context_.device(), allocation.buffer.get(), allocation.memory.get(), 0),
+      "vkBindBufferMemory");
+  return allocation;
+}
+
+void Memory::reserve(VkDeviceSize size) {
+  if (size <= capacity_) return;
+  size = std::max(std::bit_ceil(size), kLeastCapacity);
+  capacity_ = 0;
+  local_ =
+      allocate(size, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+               VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  staging_ =
+      allocate(size, 0, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  void* mapped = nullptr;
+  check(context_.api().MapMemory(context_.device(), staging_.memory.get(), 0, size, 0, &mapped),
+        "vkMapMemory");
+  mapped_ = static_cast<std::uint8_t*>(mapped);
+  capacity_ = size;
+}
+
+void Memory::copy(const Allocation& from, const Allocation& to) const {
+  context_.submit([&](VkCommandBuffer commands) {
+    const VkBufferCopy all{.size = used_};
+    context_.api().CmdCopyBuffer(commands, from.buffer.get(), to.buffer.get(), 1, &all);
+  });
+}
+
+void Memory::upload(const std::vector<job::Buffer>& buffers) {
+  starts_.clear();
+  used_ = kAlignment;
+  for (const job::Buffer& buffer : buffers) {
+    starts_.push_back(used_);
+    used_ += round_up<VkDeviceSize>(buffer.bytes.size(), kAlignment) + kAlignment;
+  }
+  reserve(used_);
+  // What lies between the buffers must not depend on the jobs that ran before.
+  std::fill_n(mapped_, used_, 0);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    std::ranges::copy(buffers[i].bytes, mapped_ + starts_[i]);
+  }
+  copy(staging_, local_);
+}
+
+void Memory::download(std::vector<job::Buffer>& buffers) const {
+  copy(local_, staging_);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    std::copy_n(mapped_ + starts_[i], buffers[i].bytes.size(), buffers[i].bytes.begin());
+  }
+}
+
+VkDescriptorBufferInfo Memory::range(job::BufferId buffer, std::uint64_t offset,
+                                     std::uint64_t length) const {
+  // A descriptor cannot be empty. The shader is told the true length.
+  return {local_.buffer.get(), starts_[index_of(buffer)] + offset,
+          std::max<VkDeviceSize>(length, 1)};
+}
+
+VkDeviceAddress Memory::address(job::BufferId buffer, std::uint64_t offset) const {
+  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = local_.buffer.get()};
+  return context_.api().GetBufferDeviceAddress(context_.device(), &info) +
+         starts_[index_of(buffer)] + offset;
+}
+
+}  // namespace tilecheck::vulkan

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "devices/vulkan/context.h"
+#include "job/job.h"
+
+namespace tilecheck::vulkan {
+
+// A job's buffers, side by side in the device's own memory, which is kept from job to job.
+class Memory {
+ public:
+  explicit Memory(const Context& context) : context_(context) {}
+
+  void upload(const std::vector<job::Buffer>& buffers);
+  void download(std::vector<job::Buffer>& buffers) const;
+
+  // These hold until the next upload. A buffer starts at a multiple of 256 bytes.
+  VkDescriptorBufferInfo range(job::BufferId buffer, std::uint64_t offset,
+                               std::uint64_t length) const;
+  VkDeviceAddress address(job::BufferId buffer, std::uint64_t offset) const;
+
+ private:
+  struct Allocation {
+    Owned<VkDeviceMemory> memory;
+    Owned<VkBuffer> buffer;
+  };
+
+  Allocation allocate(VkDeviceSize size, VkBufferUsageFlags usage,
+                      VkMemoryPropertyFlags properties) const;
+  void reserve(VkDeviceSize size);
+  void copy(const Allocation& from, const Allocation& to) const;
+
+  const Context& context_;
+  Allocation local_;
+  Allocation staging_;
+  std::uint8_t* mapped_ = nullptr;
+  VkDeviceSize capacity_ = 0;
+  VkDeviceSize used_ = 0;
+  std::vector<VkDeviceSize> starts_;
+};
+
+}  // namespace tilecheck::vulkan

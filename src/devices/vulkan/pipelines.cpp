@@ -1,0 +1,91 @@
+#include "devices/vulkan/pipelines.h"
+
+#include "compile/dxc.h"
+
+namespace tilecheck::vulkan {
+namespace {
+
+// A software driver holds megabytes for each.
+constexpr std::size_t kMostPipelines = 64;
+
+Pipeline lay_out(const Context& context, const kernel::Kernel& kernel) {
+  const Api& api = context.api();
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  for (std::uint32_t i = 0; i <= kernel.buffers.size(); ++i) {  // The last is scratch memory.
+    bindings.push_back({i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  }
+  Pipeline result;
+  result.bindings = context.create("vkCreateDescriptorSetLayout", api.CreateDescriptorSetLayout,
+                                   api.DestroyDescriptorSetLayout,
+                                   {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                    .bindingCount = static_cast<std::uint32_t>(bindings.size()),
+                                    .pBindings = bindings.data()});
+  VkDescriptorSetLayout set = result.bindings.get();
+  const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                      context.adapter().limits().maxPushConstantsSize};
+  result.layout =
+      context.create("vkCreatePipelineLayout", api.CreatePipelineLayout, api.DestroyPipelineLayout,
+                     {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                      .setLayoutCount = 1,
+                      .pSetLayouts = &set,
+                      .pushConstantRangeCount = 1,
+                      .pPushConstantRanges = &constants});
+  return result;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> spirv_of(const std::string& glsl,
+                                    const compile::FloatControls& controls) {
+  try {
+    return compile::compile_glsl(glsl, controls);
+  } catch (const compile::CompileError& error) {
+    throw job::DeviceFailure("glslang", error.what());
+  }
+}
+
+Pipeline Pipelines::build(const kernel::Kernel& kernel, const std::string& glsl) const {
+  const Api& api = context_.api();
+  const std::vector<std::uint32_t> spirv = spirv_of(glsl, controls_);
+  const auto module =
+      context_.create("vkCreateShaderModule", api.CreateShaderModule, api.DestroyShaderModule,
+                      {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                       .codeSize = spirv.size() * sizeof(std::uint32_t),
+                       .pCode = spirv.data()});
+  Pipeline result = lay_out(context_, kernel);
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave_size{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = kernel.wave_size};
+  VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .pNext = &wave_size,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = module.get(),
+                .pName = "main"},
+      .layout = result.layout.get()};
+  if (kernel.group_size % kernel.wave_size == 0) {
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  }
+  VkPipeline pipeline = nullptr;
+  const VkResult outcome =
+      api.CreateComputePipelines(context_.device(), nullptr, 1, &info, nullptr, &pipeline);
+  result.pipeline = context_.own(pipeline, api.DestroyPipeline);
+  // A pipeline that drew a message is not kept, so the next case to use it hears the message too.
+  instance_.check_messages();
+  check(outcome, "vkCreateComputePipelines", "pipeline");
+  return result;
+}
+
+std::shared_ptr<const Pipeline> Pipelines::get(const kernel::Kernel& kernel,
+                                               const std::string& glsl) {
+  // The text omits a buffer that the kernel does not use, but the layout has it.
+  std::string key = std::to_string(kernel.buffers.size()) + glsl;
+  if (const auto found = by_text_.find(key); found != by_text_.end()) return found->second;
+  auto pipeline = std::make_shared<const Pipeline>(build(kernel, glsl));
+  if (by_text_.size() == kMostPipelines) by_text_.clear();
+  by_text_.emplace(std::move(key), pipeline);
+  return pipeline;
+}
+
+}  // namespace tilecheck::vulkan
