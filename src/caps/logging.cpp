@@ -33,6 +33,10 @@ std::optional<std::vector<Configuration>> LoggingCapabilities::enumerate() const
   auto listed = logging_failure(log_, "enumeration", [&] { return inner_.enumerate(); });
   fmt::print(log_, "caps: enumeration: {}\n",
              listed ? fmt::format("{} configurations", listed->size()) : "not offered");
+  if (!listed) return listed;
+  for (const auto& [query, answer] : *listed) {
+    fmt::print(log_, "caps: enumerated: {}\n", describe(query, answer));
+  }
   return listed;
 }
 

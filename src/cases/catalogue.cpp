@@ -23,6 +23,7 @@ void extend(Cases& cases, Cases family) {
 std::vector<Case> catalogue(const std::vector<caps::Configuration>& /*advertised*/) {
   Cases cases;
   // What a device says.
+  FAMILY(caps);
 
   // The seeds.
   FAMILY(seed_contention);
