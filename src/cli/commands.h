@@ -11,6 +11,7 @@ Command caps_command();
 Command devices_command();
 Command exec_command();
 Command help_command();
+Command inspect_command();
 Command list_command();
 Command report_command();
 Command run_command();
@@ -28,6 +29,9 @@ inline constexpr std::array kCommands = {
     report_command,
 #if defined(TILECHECK_HAS_PIPELINE) && defined(TILECHECK_HAS_DXIL)
     exec_command,
+#endif
+#ifdef TILECHECK_HAS_DXIL
+    inspect_command,
 #endif
     help_command,
     worker_command,

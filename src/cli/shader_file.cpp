@@ -48,6 +48,9 @@ ShaderFile read_shader_file(const std::filesystem::path& file, std::string_view 
     throw InputError(fmt::format("{} is already compiled, so '{}' cannot be passed to DXC",
                                  file.string(), compiler.flags.front()));
   }
+  if (const auto warning = dxil::hash_mismatch(shader.container, file.string())) {
+    fmt::print(stderr, "warning: {}\n", *warning);
+  }
   shader.module = dxil::read_container(shader.container, file.string(), purpose);
   if (!shader.module.dialect) shader.module.dialect = dialect;
   return shader;

@@ -24,7 +24,7 @@ constexpr std::array<std::string_view, 16> kStages = {
     "library",  "ray generation", "intersection",  "any hit", "closest hit", "miss",
     "callable", "mesh",           "amplification", "node"};
 
-constexpr std::array<std::string_view, 4> kPartsRead = {"DXIL", "ILDB", "STAT", "RTS0"};
+constexpr std::array<std::string_view, 5> kPartsRead = {"DXIL", "ILDB", "STAT", "RTS0", "HASH"};
 
 std::map<std::string_view, Extent> find_parts(const Extent& file) {
   constexpr std::uint64_t kSizeField = 24;
@@ -157,6 +157,10 @@ Container parse_container(ByteSpan file) {
                       .major = (version >> 4) & 0xF,
                       .minor = version & 0xF,
                       .bitcode = bitcode_of(code)};
+  // Flags in the first word say that the hash is of something else.
+  if (parts.contains("HASH") && parts.at("HASH").word(0) == 0) {
+    container.hashed = {container.bitcode, parts.at("HASH").slice("the hash", 4, 16).bytes};
+  }
   if (parts.contains("ILDB")) container.bitcode = bitcode_of(parts.at("ILDB"));
   if (parts.contains("STAT")) container.reflection = bitcode_of(parts.at("STAT"));
   if (parts.contains("RTS0")) container.root_signature = read_root_signature(parts.at("RTS0"));

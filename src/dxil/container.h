@@ -24,6 +24,11 @@ struct Extent {
   [[noreturn]] void fail(std::uint64_t offset, std::string_view cause) const;
 };
 
+struct Hashed {
+  Extent bitcode;
+  ByteSpan md5;
+};
+
 struct Container {
   std::string stage;
   std::uint32_t major = 0;  // Of the shader model.
@@ -31,6 +36,7 @@ struct Container {
   // From the ILDB part if there is one: it is the DXIL part's code with debug information.
   Extent bitcode;
   std::optional<Extent> reflection;  // The STAT part's bitcode, which keeps the resources' names.
+  std::optional<Hashed> hashed;
   std::optional<std::vector<program::RootParameter>> root_signature;
 };
 

@@ -48,7 +48,26 @@ ValueId Emitter::splat(const Type& type, std::uint64_t bits) {
   return constant(type, std::move(bytes));
 }
 
+ValueId Emitter::flushed(ValueId value) {
+  constexpr std::uint32_t kSign = 0x80000000;
+  constexpr std::uint32_t kExponent = 0x7F800000;
+  const Type type = type_of(value);
+  if (type.scalar != Scalar::F32) return value;
+  const ValueId bits = bitcast({Scalar::I32, type.length}, value);
+  const ValueId is_tiny = apply(Op::Eq, apply(Op::And, bits, kExponent), 0);
+  return bitcast(type, select(is_tiny, apply(Op::And, bits, kSign), bits));
+}
+
 ValueId Emitter::emit(Op op, const Type& result, Values operands, program::Attribute attribute) {
+  if (!flushes_ || !is_elementwise(op)) {
+    return append_instruction(op, result, std::move(operands), std::move(attribute));
+  }
+  for (ValueId& operand : operands) operand = flushed(operand);
+  return flushed(append_instruction(op, result, std::move(operands)));
+}
+
+ValueId Emitter::append_instruction(Op op, const Type& result, Values operands,
+                                    program::Attribute attribute) {
   const ValueId value = variable(result);
   perform(op, std::move(operands), std::move(attribute));
   program_.blocks[index_of(block_)].instructions.back().result = value;

@@ -31,6 +31,9 @@ struct Shader {
   Module module;
   // Indices of declarations by DXIL's resource class and id.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> declaration_ids;
+  // Where each handle came from: an index into `declarations`, or an index into the heap.
+  std::map<ValueId, std::size_t> declared_handles;
+  std::map<ValueId, ValueId> heap_handles;
   // Without it, 16-bit types are minimum precision, and take 32 bits in a buffer.
   bool native_16_bit = false;
   // Each four lanes must be a 2x2 square of the group's threads.

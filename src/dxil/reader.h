@@ -13,6 +13,10 @@ namespace tilecheck::dxil {
 
 enum class Dialect : std::uint8_t { Main, Preview };
 
+constexpr std::string_view name(Dialect dialect) {
+  return dialect == Dialect::Main ? "main" : "preview";
+}
+
 // A resource as the shader declares it, textures and samplers included.
 struct Declaration {
   std::string name;  // Empty if the container's reflection was stripped.
@@ -20,9 +24,15 @@ struct Declaration {
   char register_class = 't';
   std::uint32_t space = 0;
   std::uint32_t number = 0;
-  std::optional<std::uint32_t> count = 1;  // None for an unbounded array.
-  std::optional<ComponentType> element;    // Of a typed buffer or a texture.
-  std::optional<program::RangeId> range;   // Only buffers have one.
+  std::optional<std::uint32_t> count = 1;     // None for an unbounded array.
+  std::optional<program::ResourceKind> kind;  // None unless it is a buffer.
+  std::uint32_t size = 0;  // A structured buffer's stride, or a constant buffer's bytes.
+  bool has_counter = false;
+  std::optional<ComponentType> element;   // Of a typed buffer or a texture.
+  std::optional<std::uint32_t> channels;  // Of a typed buffer. Shader models before 6.6 do not say.
+  std::optional<program::RangeId> range;  // Only a buffer in a register has one.
+
+  bool operator==(const Declaration&) const = default;
 };
 
 struct Module {
@@ -31,9 +41,13 @@ struct Module {
   std::string shader_model;  // "6.10"
   std::string entry_point;
   std::string compiler;  // From llvm.ident, so only a hint.
-  // Known only if an operation has an operand list that just one dialect has.
+  // Known if an operation has an operand list that just one dialect has, or failing that, if the
+  // compiler names itself as a released preview.
   std::optional<Dialect> dialect;
   std::vector<Declaration> declarations;
+  // What it takes from the descriptor heaps. `number` is the index, and an index that is known only
+  // at run time is an unbounded array from 0.
+  std::vector<Declaration> heap;
   bool has_groups = false;                          // Otherwise `program.threads` means nothing.
   std::optional<std::uint32_t> group_shared_limit;  // From [GroupSharedLimit].
   // Under Purpose::Inspect, the first thing for which Purpose::Execute would refuse the shader.
@@ -48,6 +62,10 @@ enum class Purpose : std::uint8_t {
 };
 
 bool is_container(ByteSpan bytes);
+
+// A warning if the bitcode is not what the compiler hashed. It is no error, because people edit
+// DXIL on purpose and Direct3D does not look. Throws InputError for a corrupt container.
+std::optional<std::string> hash_mismatch(ByteSpan container, std::string_view file_name);
 
 // Throws InputError for a corrupt container and Unavailable for a shader that uses something
 // unsupported, both starting with `file_name`. LLVM's reader is not hardened and may still crash,

@@ -19,16 +19,19 @@ using program::ResourceKind;
 
 constexpr std::uint32_t kFourComponents = 0xF;
 
-Values handle_for(Call& call, const Declaration& declaration, ValueId number) {
+Values handle_for(Call& call, std::size_t index, ValueId number) {
+  const Declaration& declaration = call.shader.module.declarations[index];
   if (!declaration.range) refuse(describe(declaration));
-  call.result_resource = call.shader.module.program.resources[index_of(*declaration.range)].kind;
-  return {call.out.emit(Op::CreateHandle, kWord, {number}, *declaration.range)};
+  call.result_resource = declaration.kind;
+  const ValueId handle = call.out.emit(Op::CreateHandle, kWord, {number}, *declaration.range);
+  call.shader.declared_handles[handle] = index;
+  return {handle};
 }
 
 Values create_handle(Call& call) {
   const auto found = call.shader.declaration_ids.find({call.literal(0), call.literal(1)});
   if (found == call.shader.declaration_ids.end()) call.fail_on(1);
-  return handle_for(call, call.shader.module.declarations[found->second], call[2]);
+  return handle_for(call, found->second, call[2]);
 }
 
 Values create_handle_from_binding(Call& call) {
@@ -38,7 +41,7 @@ Values create_handle_from_binding(Call& call) {
   for (const auto& [id, index] : call.shader.declaration_ids) {
     const Declaration& declaration = call.shader.module.declarations[index];
     if (id.first == resource_class && declaration.space == space && declaration.number == number) {
-      return handle_for(call, declaration, call[1]);
+      return handle_for(call, index, call[1]);
     }
   }
   throw InputError(
@@ -47,14 +50,27 @@ Values create_handle_from_binding(Call& call) {
 }
 
 Values create_handle_from_heap(Call& call) {
-  if (call.literal(1) != 0) refuse("SamplerDescriptorHeap");
-  return {call.out.emit(Op::CreateHeapHandle, kWord, {call[0]})};
+  const ValueId handle = call.out.emit(Op::CreateHeapHandle, kWord, {call[0]});
+  call.shader.heap_handles[handle] = call[0];
+  return {handle};
 }
 
 Values annotate_handle(Call& call) {
-  const ResourceShape shape = resource_shape(call.literal(1, 0) & 0xFF);
-  if (!shape.kind) refuse(shape.name);
-  call.result_resource = shape.kind;
+  Shader& shader = call.shader;
+  Declaration described = declaration_from_properties(call.literal(1, 0), call.literal(1, 1));
+  if (const auto found = shader.heap_handles.find(call[0]); found != shader.heap_handles.end()) {
+    const auto index = call.out.known(found->second);
+    described.number = static_cast<std::uint32_t>(index.value_or(0));
+    if (!index) described.count.reset();
+    auto& heap = shader.module.heap;
+    if (std::find(heap.begin(), heap.end(), described) == heap.end()) heap.push_back(described);
+  }
+  if (const auto found = shader.declared_handles.find(call[0]);
+      found != shader.declared_handles.end()) {
+    shader.module.declarations[found->second].channels = described.channels;
+  }
+  if (!described.kind) refuse(described.type);
+  call.result_resource = described.kind;
   return {call[0]};
 }
 
@@ -228,7 +244,7 @@ Values get_dimensions(Call& call) {
 constexpr Intrinsic kIntrinsics[] = {
     {"createHandle", "ccnn", create_handle},
     {"createHandleFromBinding", "snn", create_handle_from_binding},
-    {"createHandleFromHeap", "ncn", create_handle_from_heap},
+    {"createHandleFromHeap", "nnn", create_handle_from_heap},
     {"annotateHandle", "hs", annotate_handle},
     {"cbufferLoad", "hnn", constant_load},
     {"cbufferLoadLegacy", "hn", constant_row_load},

@@ -7,6 +7,12 @@
 #include "support/error.h"
 
 namespace tilecheck::dxil {
+namespace {
+
+struct ResourceShape {
+  std::string_view name;  // As in HLSL, without "RW".
+  std::optional<program::ResourceKind> kind;
+};
 
 ResourceShape resource_shape(std::uint64_t number) {
   using enum program::ResourceKind;
@@ -34,6 +40,33 @@ ResourceShape resource_shape(std::uint64_t number) {
     throw InputError(fmt::format("unknown resource kind {}", number));
   }
   return kShapes[number - 1];
+}
+
+}  // namespace
+
+Declaration declaration_of_kind(std::uint64_t resource_kind, bool writable) {
+  const auto [name, kind] = resource_shape(resource_kind);
+  Declaration declaration{.type = fmt::format("{}{}", writable ? "RW" : "", name),
+                          .register_class = writable ? 'u' : 't',
+                          .kind = kind};
+  if (resource_kind == kConstantBufferKind) declaration.register_class = 'b';
+  if (resource_kind == kSamplerKind) declaration.register_class = 's';
+  return declaration;
+}
+
+Declaration declaration_from_properties(std::uint64_t basic, std::uint64_t detail) {
+  using enum program::ResourceKind;
+  constexpr std::uint64_t kWritable = 1U << 12;
+  constexpr std::uint64_t kHasCounter = 1U << 15;
+  Declaration declaration = declaration_of_kind(basic & 0xFF, (basic & kWritable) != 0);
+  if (declaration.kind == Structured || declaration.kind == Constant) {
+    declaration.size = static_cast<std::uint32_t>(detail);
+    declaration.has_counter = (basic & kHasCounter) != 0;
+  } else if (declaration.kind == Typed) {
+    declaration.element = component_type_numbered(detail & 0xFF);
+    declaration.channels = static_cast<std::uint32_t>((detail >> 8) & 0xFF);
+  }
+  return declaration;
 }
 
 std::string describe_register(const Declaration& declaration) {

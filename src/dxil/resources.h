@@ -1,21 +1,20 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
-#include <string_view>
 
 #include "dxil/reader.h"
 
 namespace tilecheck::dxil {
 
-struct ResourceShape {
-  std::string_view name;                      // As in HLSL, without "RW".
-  std::optional<program::ResourceKind> kind;  // None unless it is a buffer.
-};
+// Values of DXIL's ResourceKind.
+inline constexpr std::uint32_t kConstantBufferKind = 13;
+inline constexpr std::uint32_t kSamplerKind = 14;
 
-// From DXIL's ResourceKind. Throws InputError on an unknown one.
-ResourceShape resource_shape(std::uint64_t number);
+// The type, kind and class of register. Throws InputError on an unknown ResourceKind.
+Declaration declaration_of_kind(std::uint64_t resource_kind, bool writable);
+// All that the two words of dx.types.ResourceProperties say.
+Declaration declaration_from_properties(std::uint64_t basic, std::uint64_t detail);
 
 // "t0", "u1, space2"
 std::string describe_register(const Declaration& declaration);

@@ -6,6 +6,7 @@
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/MD5.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include "dxil/llvm/instructions.h"
@@ -15,6 +16,8 @@
 
 namespace tilecheck::dxil {
 namespace {
+
+constexpr std::string_view kReleasedPreview = " 1.10.2605.";
 
 // A metadata tuple. An absent one is empty, and a field of the wrong kind is an InputError.
 class Tuple {
@@ -143,40 +146,39 @@ void for_each_resource(const llvm::Module& module, const Visit& visit) {
 
 void declare(Shader& shader, ResourceList list, const Tuple& record, std::string name) {
   constexpr std::uint32_t kUnbounded = 0xFFFFFFFF;
-  constexpr std::uint32_t kCbvShape = 13;
-  constexpr std::uint32_t kSamplerShape = 14;
   constexpr std::uint32_t kElementTypeTag = 0;
   constexpr std::uint32_t kStrideTag = 1;
 
   const bool is_view = list == kSrvs || list == kUavs;
-  const std::uint32_t fixed_shape = list == kCbvs ? kCbvShape : kSamplerShape;
-  const ResourceShape shape = resource_shape(is_view ? record.number(kShape) : fixed_shape);
-  Declaration declaration{.name = std::move(name),
-                          .type = fmt::format("{}{}", list == kUavs ? "RW" : "", shape.name),
-                          .register_class = "tubs"[list],
-                          .space = record.number(kSpace),
-                          .number = record.number(kLowerBound),
-                          .count = record.number(kCount)};
+  const std::uint32_t fixed_kind = list == kCbvs ? kConstantBufferKind : kSamplerKind;
+  Declaration declaration =
+      declaration_of_kind(is_view ? record.number(kShape) : fixed_kind, list == kUavs);
+  declaration.name = std::move(name);
+  declaration.space = record.number(kSpace);
+  declaration.number = record.number(kLowerBound);
+  declaration.count = record.number(kCount);
   if (declaration.count == kUnbounded) declaration.count.reset();
-
-  std::uint32_t size = list == kCbvs ? record.number(kCbvSize) : 0;
+  declaration.has_counter = list == kUavs && record.number(kUavHasCounter) != 0;
+  if (list == kCbvs) declaration.size = record.number(kCbvSize);
   if (is_view) {
     const Tuple tags = record.tuple(list == kSrvs ? kSrvTags : kUavTags);
-    if (const auto at = tags.find(kStrideTag)) size = tags.number(*at);
-    if (const auto at = tags.find(kElementTypeTag)) {
+    if (const auto at = tags.find(kStrideTag)) declaration.size = tags.number(*at);
+    const bool has_elements =
+        declaration.kind || declaration.type.find("Texture") != std::string::npos;
+    if (const auto at = tags.find(kElementTypeTag); at && has_elements) {
       declaration.element = component_type_numbered(tags.number(*at));
     }
   }
-  if (shape.kind) {
+  if (declaration.kind) {
     declaration.range = append<program::RangeId>(
         shader.module.program.resources,
         program::ResourceRange{.name = declaration.name,
                                .first = {static_cast<program::ResourceClass>(list),
                                          declaration.space, declaration.number},
                                .count = declaration.count,
-                               .kind = *shape.kind,
-                               .size = size,
-                               .has_counter = list == kUavs && record.number(kUavHasCounter) != 0});
+                               .kind = *declaration.kind,
+                               .size = declaration.size,
+                               .has_counter = declaration.has_counter});
   }
   shader.declaration_ids[{list, record.number(kId)}] = shader.module.declarations.size();
   shader.module.declarations.push_back(std::move(declaration));
@@ -287,6 +289,11 @@ std::vector<const llvm::Function*> read_entry_points(Shader& shader, const llvm:
 
 }  // namespace
 
+bool matches_its_hash(const Hashed& hashed) {
+  const ByteSpan bytes = hashed.bitcode.bytes;
+  return llvm::equal(llvm::MD5::hash({bytes.data(), bytes.size()}), hashed.md5);
+}
+
 void note_unsupported(Module& module, Purpose purpose, const std::string& reason) {
   if (purpose == Purpose::Execute) throw Unavailable(reason);
   if (!module.unsupported) module.unsupported = reason;
@@ -329,7 +336,13 @@ Module read_bitcode(const Container& container, Purpose purpose) {
   Emitter out(result.program);
   ValueTable values(result.program, out, std::move(matrices));
   for (const llvm::Function* function : functions) {
+    if (function->getFnAttribute("fp32-denorm-mode").getValueAsString() == "ftz") {
+      out.flush_subnormals();
+    }
     translate_function(*function, shader, out, values, purpose);
+  }
+  if (!result.dialect && result.compiler.find(kReleasedPreview) != std::string::npos) {
+    result.dialect = Dialect::Preview;
   }
   if (functions.empty()) result.program.blocks.emplace_back();
   return std::move(result);

@@ -10,6 +10,8 @@ namespace tilecheck::dxil {
 // pruned nor verified.
 Module read_bitcode(const Container& container, Purpose purpose);
 
+bool matches_its_hash(const Hashed& hashed);
+
 // Throws Unavailable with `reason`, but under Purpose::Inspect only records it.
 void note_unsupported(Module& module, Purpose purpose, const std::string& reason);
 

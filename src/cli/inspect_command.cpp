@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "cli/shader_file.h"
+#include "cli/supervise.h"
+#include "inspect/write.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace tilecheck::cli {
+namespace {
+
+struct InspectOptions {
+  std::string shader;
+  std::string entry_point = "main";
+  CompilerOptions compiler;
+  std::vector<std::string> profiles;
+  bool json = false;
+  std::optional<std::string> pipeline;
+  Supervision supervision;
+};
+
+std::vector<cpu::Profile> load_profiles(const std::vector<std::string>& given) {
+  std::vector<cpu::Profile> profiles;
+  std::vector<std::string> names = cpu::built_in_profiles();
+  for (const std::string& name : given) {
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  }
+  for (const std::string& name : names) {
+    profiles.push_back(cpu::load_profile(name));
+    profiles.back().name = name;  // A file may well call itself what a built-in profile is called.
+  }
+  return profiles;
+}
+
+ExitCode run_inspect(const InspectOptions& options, const EnterStage& enter) {
+  if (options.pipeline && std::filesystem::is_regular_file(*options.pipeline)) {
+    throw InputError(fmt::format("--write-pipeline: {} already exists", *options.pipeline));
+  }
+  const std::vector<cpu::Profile> profiles = load_profiles(options.profiles);
+  const dxil::Module module = read_shader_file(options.shader, options.entry_point,
+                                               options.compiler, dxil::Purpose::Inspect, enter)
+                                  .module;
+  const inspect::Needs needs = inspect::needs_of(module.program, profiles);
+  fmt::print("{}",
+             (options.json ? inspect::as_json : inspect::as_text)(options.shader, module, needs));
+  if (!options.pipeline) return ExitCode::Ok;
+  if (module.unsupported) {
+    throw Unavailable(fmt::format("no pipeline was written, because exec cannot run {}: {}",
+                                  options.shader, *module.unsupported));
+  }
+  write_text_file(*options.pipeline, inspect::starter_pipeline(module));
+  fmt::print(stderr, "wrote {}\n", *options.pipeline);
+  return ExitCode::Ok;
+}
+
+}  // namespace
+
+Command inspect_command() {
+  const auto options = std::make_shared<InspectOptions>();
+  Command command{
+      .name = "inspect",
+      .summary = "Print what a shader requires, and which profiles meet it",
+      .examples =
+          "tilecheck inspect examples/legal/wave_gemm_f16.dxil\n"
+          "tilecheck inspect net.hlsl --profile my-gpu.json --write-pipeline net.yaml\n"
+          "tilecheck inspect material.hlsl -- -T ps_6_10 -enable-16bit-types",
+      .options = {
+          {"SHADER", "", "A DXIL container of any stage, or HLSL", &options->shader, true},
+          {"DXC_FLAGS", "", "After --: flags for DXC, if the shader is HLSL",
+           &options->compiler.flags},
+          {"--profile", "FILE", "Also judge by this profile, as 'caps --json' writes; repeatable",
+           [&profiles = options->profiles](const std::string& file) { profiles.push_back(file); }},
+          {"--write-pipeline", "FILE", "Write a starter pipeline for exec to a new file",
+           &options->pipeline},
+          {"--json", "", "Print JSON instead of text", &options->json},
+          {"--entry", "NAME", "The entry point, if the shader is HLSL (default: main)",
+           &options->entry_point},
+          {"--dxc", "PATH", "The DXC to use (default: $DXC, or the one on the path)",
+           &options->compiler.dxc},
+      }};
+  add_supervision_options(command, options->supervision);
+  // Nothing runs, and reading has a limit of its own.
+  std::erase_if(command.options, [](const Option& option) { return option.name == "--timeout"; });
+  options->supervision.timeout_seconds = 1;
+  command.run = [options] {
+    return supervise(options->supervision,
+                     [&](const EnterStage& enter) { return run_inspect(*options, enter); });
+  };
+  return command;
+}
+
+}  // namespace tilecheck::cli
