@@ -289,6 +289,13 @@ std::vector<const llvm::Function*> read_entry_points(Shader& shader, const llvm:
 
 }  // namespace
 
+void check_bitcode(const Container& container) {
+  llvm::LLVMContext context;
+  verify_code(*parse(container.bitcode, context), container.bitcode);
+  llvm::LLVMContext other;
+  if (container.reflection) parse(*container.reflection, other);
+}
+
 bool matches_its_hash(const Hashed& hashed) {
   const ByteSpan bytes = hashed.bitcode.bytes;
   return llvm::equal(llvm::MD5::hash({bytes.data(), bytes.size()}), hashed.md5);

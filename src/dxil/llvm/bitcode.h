@@ -10,6 +10,9 @@ namespace tilecheck::dxil {
 // pruned nor verified.
 Module read_bitcode(const Container& container, Purpose purpose);
 
+// Just LLVM's share of that work, so that a fuzzer can tell its crashes from ours.
+void check_bitcode(const Container& container);
+
 bool matches_its_hash(const Hashed& hashed);
 
 // Throws Unavailable with `reason`, but under Purpose::Inspect only records it.
