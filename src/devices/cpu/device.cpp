@@ -1,0 +1,142 @@
+#include "devices/cpu/device.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "caps/applicability.h"
+#include "devices/cpu/engine/group_shared_rules.h"
+#include "devices/cpu/engine/scheduler.h"
+#include "devices/cpu/faults/fault.h"
+#include "devices/cpu/linalg/addressing.h"
+#include "devices/cpu/observer.h"
+#include "support/error.h"
+#include "support/version.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+Place place_of(const job::MatrixInBuffer& matrix, ComponentType component, Bytes& bytes) {
+  return {.memory = {bytes.data(), bytes.size()},
+          .offset = matrix.offset,
+          .stride = matrix.stride,
+          .layout = matrix.layout,
+          .stored = component};
+}
+
+void make_room(const job::LayoutConversion& conversion, std::vector<job::Buffer>& buffers) {
+  for (const job::MatrixInBuffer& matrix : {conversion.source, conversion.destination}) {
+    job::Buffer& buffer = buffer_at(buffers, matrix.buffer);
+    const Place place = place_of(matrix, conversion.component, buffer.bytes);
+    const std::uint64_t end = matrix.offset + runs_of(conversion.shape, place).extent();
+    if (end <= buffer.bytes.size()) continue;
+    if (!is_optimal(matrix.layout)) {
+      throw InputError(fmt::format("a {} matrix to convert ends at byte {}, but '{}' has only {}",
+                                   name(conversion.shape), end, buffer.name, buffer.bytes.size()));
+    }
+    buffer.bytes.resize(end);
+  }
+}
+
+class Device final : public job::Device {
+ public:
+  Device(Profile profile, const Options& options)
+      : profile_(std::move(profile)),
+        truth_(std::move(profile_.capabilities)),
+        correct_(profile_.choices),
+        fault_(options.fault ? make_fault(*options.fault, profile_.choices) : nullptr),
+        misreported_(fault_ ? fault_->misreport(truth_) : nullptr),
+        observer_(options.observer),
+        threads_(fault_ || observer_ != nullptr ? 1 : std::max(options.threads, 1U)) {}
+
+  job::DeviceInfo info() const override {
+    return {.name = "cpu:" + profile_.name,
+            .description = profile_.description,
+            .driver = fmt::format("tilecheck {}", tool_version())};
+  }
+
+  const caps::Capabilities& capabilities() const override {
+    return misreported_ ? *misreported_ : truth_;
+  }
+
+  job::Execution run(job::Job job) override {
+    for (const job::Step& step : job.steps) {
+      if (const auto* conversion = std::get_if<job::LayoutConversion>(&step)) {
+        make_room(*conversion, job.buffers);
+      }
+    }
+    if (observer_ != nullptr) observer_->begin_job(job);
+    job::Execution execution;
+    for (const job::Step& step : job.steps) {
+      if (const auto* conversion = std::get_if<job::LayoutConversion>(&step)) {
+        convert_layout(*conversion, job.buffers);
+      } else {
+        dispatch(std::get<job::Dispatch>(step), job, execution);
+      }
+    }
+    execution.buffers = std::move(job.buffers);
+    return execution;
+  }
+
+ private:
+  Operations& operations() { return fault_ ? *fault_ : correct_; }
+
+  // The first that the shader allows and at which the device has all that it needs.
+  std::uint32_t choose_wave_size(const program::Program& program) const {
+    const caps::Limits limits = capabilities().limits();
+    std::string refusal;
+    for (const std::uint32_t size :
+         caps::candidate_wave_sizes(program, limits, profile_.choices.wave_size)) {
+      caps::Applicability answer = caps::applicability(program, size, capabilities());
+      if (answer.verdict == caps::Verdict::Execute) return size;
+      if (refusal.empty()) refusal = std::move(answer.reason);
+    }
+    if (!refusal.empty()) throw job::Declined(refusal);
+    throw job::Declined(fmt::format("the shader allows none of the device's wave sizes, {} to {}",
+                                    limits.min_wave_size, limits.max_wave_size));
+  }
+
+  void convert_layout(const job::LayoutConversion& conversion, std::vector<job::Buffer>& buffers) {
+    const auto place = [&](const job::MatrixInBuffer& matrix) {
+      return place_of(matrix, conversion.component, buffer_at(buffers, matrix.buffer).bytes);
+    };
+    const Place destination = place(conversion.destination);
+    operations().convert_layout(conversion.shape, destination, place(conversion.source));
+    if (observer_ == nullptr) return;
+    observer_->convert_layout(conversion, runs_of(conversion.shape, destination).extent());
+  }
+
+  void dispatch(const job::Dispatch& dispatch, job::Job& job, job::Execution& execution) {
+    const job::Shader& shader = *dispatch.shader;
+    const std::uint32_t wave_size = choose_wave_size(shader.program);
+    if (fault_) fault_->create_pipeline(shader.program, wave_size);
+    if (observer_ != nullptr) observer_->begin_dispatch(dispatch, wave_size);
+    const Launch launch(dispatch, job.buffers, wave_size, operations(), observer_);
+
+    const auto start = std::chrono::steady_clock::now();
+    run_groups(launch, threads_, job.schedule_seed);
+    execution.dispatch_time += std::chrono::steady_clock::now() - start;
+
+    if (observer_ != nullptr) observer_->end_dispatch();
+    const auto note = group_shared_note(shader.program, shader.group_shared_rules);
+    if (note && std::ranges::count(execution.notes, *note) == 0) execution.notes.push_back(*note);
+  }
+
+  Profile profile_;
+  const caps::TableCapabilities truth_;
+  Operations correct_;
+  std::unique_ptr<Fault> fault_;
+  std::unique_ptr<const caps::Capabilities> misreported_;
+  Observer* observer_;
+  unsigned threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<job::Device> make_device(Profile profile, const Options& options) {
+  return std::make_unique<Device>(std::move(profile), options);
+}
+
+}  // namespace tilecheck::cpu

@@ -1,0 +1,225 @@
+// Element-wise ops and rearrangements. An op whose operands are uniform is done once for the wave.
+
+#include <array>
+#include <functional>
+
+#include "devices/cpu/engine/steps.h"
+#include "devices/cpu/engine/wave.h"
+#include "devices/cpu/linalg/element_size.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+using program::Op;
+
+// The operands and the result of an op, all in one form: of one lane, or of all.
+class Operands {
+ public:
+  Operands(Wave& wave, const Step& step) : wave_(wave), step_(step) {
+    for (const Slot slot : step.operands) uniform_ = uniform_ && wave.number(slot).is_uniform();
+  }
+
+  std::size_t lanes() const { return uniform_ ? 1 : wave_.launch.wave_size; }
+  const RegisterShape& shape(std::size_t operand) const {
+    return wave_.number(step_.operands[operand]).shape();
+  }
+  const std::uint8_t* operator[](std::size_t operand) const {
+    Register& value = wave_.number(step_.operands[operand]);
+    return uniform_ ? value.one() : value.lanes();
+  }
+  const RegisterShape& result_shape() const { return wave_.number(step_.result).shape(); }
+  std::uint8_t* result() const {
+    Register& value = wave_.number(step_.result);
+    return uniform_ ? value.write_one() : value.write_lanes();
+  }
+  // The bytes of one element of the result, over its lanes.
+  std::size_t row() const { return lanes() * result_shape().element_bytes; }
+
+ private:
+  Wave& wave_;
+  const Step& step_;
+  bool uniform_ = true;
+};
+
+template <std::size_t kArity>
+const Step* elementwise(Wave& wave, const Step& step) {
+  std::array<Register*, kArity> operands{};
+  bool uniform = true;
+  for (std::size_t i = 0; i < kArity; ++i) {
+    operands[i] = &wave.number(step.operands[i]);
+    uniform = uniform && operands[i]->is_uniform();
+  }
+  std::array<const std::uint8_t*, 3> data{};
+  for (std::size_t i = 0; i < kArity; ++i) {
+    data[i] = uniform ? operands[i]->one() : operands[i]->lanes();
+  }
+  Register& result = wave.number(step.result);
+  step.elementwise(uniform ? result.write_one() : result.write_lanes(), data[0], data[1], data[2],
+                   result.shape().length * (uniform ? 1 : wave.launch.wave_size));
+  return &step + 1;
+}
+
+// Counters and addresses are mostly uniform words, for which a call would cost more than the op.
+template <typename Function>
+const Step* on_words(Wave& wave, const Step& step) {
+  const Register& a = wave.number(step.operands[0]);
+  const Register& b = wave.number(step.operands[1]);
+  if (!a.is_uniform() || !b.is_uniform()) return elementwise<2>(wave, step);
+  write_unaligned(wave.number(step.result).write_one(), Function{}(a.word(0), b.word(0)));
+  return &step + 1;
+}
+
+StepFunction word_function(Op op) {
+  using Word = std::uint32_t;
+  switch (op) {
+    case Op::Add: return on_words<std::plus<Word>>;
+    case Op::Sub: return on_words<std::minus<Word>>;
+    case Op::Mul: return on_words<std::multiplies<Word>>;
+    case Op::And: return on_words<std::bit_and<Word>>;
+    case Op::Or: return on_words<std::bit_or<Word>>;
+    case Op::Shl: return on_words<decltype([](Word a, Word b) { return a << b % 32; })>;
+    case Op::LShr: return on_words<decltype([](Word a, Word b) { return a >> b % 32; })>;
+    case Op::Eq: return on_words<std::equal_to<Word>>;
+    case Op::Ne: return on_words<std::not_equal_to<Word>>;
+    case Op::ULt: return on_words<std::less<Word>>;
+    default: return elementwise<2>;
+  }
+}
+
+const Step* select_number(Wave& wave, const Step& step) {
+  const LaneMask chosen = wave.number(step.operands[0]).true_lanes(wave.active);
+  Register& result = wave.number(step.result);
+  result.assign(wave.number(step.operands[chosen == wave.active ? 1 : 2]));
+  if (chosen.any() && chosen != wave.active) result.merge(wave.number(step.operands[1]), chosen);
+  return &step + 1;
+}
+
+const Step* select_matrix(Wave& wave, const Step& step) {
+  const LaneMask chosen = wave.number(step.operands[0]).true_lanes(wave.active);
+  MatrixRegister& result = wave.matrix(step.result);
+  result = wave.matrix(step.operands[chosen == wave.active ? 1 : 2]);
+  if (chosen.any() && chosen != wave.active) {
+    result.merge(wave.matrix(step.operands[1]), chosen, wave.caller, wave.choices());
+  }
+  return &step + 1;
+}
+
+const Step* bitcast(Wave& wave, const Step& step) {
+  const Operands operands(wave, step);
+  const RegisterShape to = operands.result_shape();
+  const RegisterShape from = operands.shape(0);
+  const std::size_t lanes = operands.lanes();
+  const std::uint8_t* const source = operands[0];
+  std::uint8_t* const result = operands.result();
+  if (lanes == 1 || to == from) {
+    std::memcpy(result, source, to.bytes() * lanes);
+    return &step + 1;
+  }
+  with_element_size(std::min(to.element_bytes, from.element_bytes), [&](auto piece) {
+    for (std::size_t byte = 0; byte < to.bytes(); byte += piece) {
+      const auto first_lane = [&](std::size_t size) {
+        return byte / size * size * lanes + byte % size;
+      };
+      std::uint8_t* const out = result + first_lane(to.element_bytes);
+      const std::uint8_t* const in = source + first_lane(from.element_bytes);
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        std::memcpy(out + lane * to.element_bytes, in + lane * from.element_bytes, piece);
+      }
+    }
+  });
+  return &step + 1;
+}
+
+// Calls visit(element, first byte in a row, bytes) for each run of lanes that name one element.
+template <typename Visit>
+void for_each_index(Wave& wave, const Step& step, const Operands& operands, Visit visit) {
+  const Register& index = wave.number(step.operands[1]);
+  if (index.is_uniform()) return visit(index.word(0), 0, operands.row());
+  const std::size_t size = operands.result_shape().element_bytes;
+  wave.active.for_each([&](std::uint32_t lane) { visit(index.word(lane), lane * size, size); });
+}
+
+const Step* extract(Wave& wave, const Step& step) {
+  const Operands operands(wave, step);
+  const std::uint8_t* const vector = operands[0];
+  std::uint8_t* const result = operands.result();
+  for_each_index(wave, step, operands, [&](std::size_t index, std::size_t at, std::size_t bytes) {
+    if (index < operands.shape(0).length) {
+      std::memcpy(result + at, vector + index * operands.row() + at, bytes);
+    } else {
+      std::memset(result + at, 0, bytes);
+    }
+  });
+  return &step + 1;
+}
+
+const Step* insert(Wave& wave, const Step& step) {
+  const Operands operands(wave, step);
+  const std::size_t length = operands.shape(0).length;
+  const std::uint8_t* const vector = operands[0];
+  const std::uint8_t* const scalar = operands[2];
+  std::uint8_t* const result = operands.result();
+  std::memcpy(result, vector, length * operands.row());
+  for_each_index(wave, step, operands, [&](std::size_t index, std::size_t at, std::size_t bytes) {
+    if (index < length) std::memcpy(result + index * operands.row() + at, scalar + at, bytes);
+  });
+  return &step + 1;
+}
+
+const Step* compose(Wave& wave, const Step& step) {
+  const Operands operands(wave, step);
+  std::uint8_t* result = operands.result();
+  for (std::size_t part = 0; part < step.operands.size(); ++part) {
+    const std::size_t bytes = operands.shape(part).length * operands.row();
+    std::memcpy(result, operands[part], bytes);
+    result += bytes;
+  }
+  return &step + 1;
+}
+
+const Step* shuffle(Wave& wave, const Step& step) {
+  const Operands operands(wave, step);
+  const std::size_t first = operands.shape(0).length;
+  const std::size_t row = operands.row();
+  std::uint8_t* result = operands.result();
+  for (const std::size_t index : step.instruction->get<program::Shuffle>().indices) {
+    const bool is_first = index < first;
+    std::memcpy(result, operands[is_first ? 0 : 1] + (is_first ? index : index - first) * row, row);
+    result += row;
+  }
+  return &step + 1;
+}
+
+StepFunction rearrangement(Op op, const program::Type& result) {
+  switch (op) {
+    case Op::Bitcast: return bitcast;
+    case Op::Select: return spans_threads(result) ? select_matrix : select_number;
+    case Op::Extract: return extract;
+    case Op::Insert: return insert;
+    case Op::Compose: return compose;
+    default: return shuffle;
+  }
+}
+
+}  // namespace
+
+void choose_arithmetic(Step& step, const program::Program& program) {
+  const program::Instruction& instruction = *step.instruction;
+  const program::Type& first = program.type_of(instruction.operands.front());
+  const program::Type& last = program.type_of(instruction.operands.back());
+  const program::Type& result = program.type_of(*instruction.result);
+  const bool selects_elements =
+      instruction.op == Op::Select && !result.matrix && first.length == result.length;
+  if (!is_elementwise(instruction.op) && !selects_elements) {
+    step.run = rearrangement(instruction.op, result);
+    return;
+  }
+  step.elementwise = elementwise_function(instruction.op, last.scalar, result.scalar);
+  if (step.operands.size() != 2) {
+    step.run = step.operands.size() == 1 ? elementwise<1> : elementwise<3>;
+  } else {
+    step.run = first == program::Type{} ? word_function(instruction.op) : elementwise<2>;
+  }
+}
+
+}  // namespace tilecheck::cpu

@@ -1,0 +1,129 @@
+// Branches. Lanes that part wait at their targets, and the wave goes on with the earliest.
+
+#include <algorithm>
+#include <utility>
+
+#include "devices/cpu/engine/steps.h"
+#include "devices/cpu/engine/wave.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+enum class Source : std::uint8_t { StillNeeded, MayBeTaken };
+
+void assign(Wave& wave, const Move& move, Source source) {
+  const bool takes = move.is_last_use && source == Source::MayBeTaken;
+  if (move.is_matrix) {
+    if (takes) return std::swap(wave.matrix(move.to), wave.matrix(move.from));
+    wave.matrix(move.to) = wave.matrix(move.from);
+  } else {
+    if (takes) return std::swap(wave.number(move.to), wave.number(move.from));
+    wave.number(move.to).assign(wave.number(move.from));
+  }
+}
+
+void merge(Wave& wave, const Move& move, LaneMask lanes) {
+  if (!move.is_matrix) return wave.number(move.to).merge(wave.number(move.from), lanes);
+  wave.matrix(move.to).merge(wave.matrix(move.from), lanes, wave.caller, wave.choices());
+}
+
+void prepare_arguments(Wave& wave, const Jump& jump, LaneMask lanes) {
+  for (const Move& move : jump.rescued) {
+    if (lanes == wave.alive) {
+      assign(wave, move, Source::StillNeeded);
+    } else {
+      merge(wave, move, lanes);
+    }
+  }
+  for (const Move& move : jump.set_aside) assign(wave, move, Source::StillNeeded);
+}
+
+// The first lanes to arrive assign whole registers, so what they agree on stays uniform.
+void send(Wave& wave, const Jump& jump, LaneMask lanes, Source source) {
+  prepare_arguments(wave, jump, lanes);
+  auto place = wave.waiting.end();
+  while (place != wave.waiting.begin() && place[-1].step < jump.target) --place;
+  if (place != wave.waiting.begin() && place[-1].step == jump.target) {
+    for (const Move& move : jump.arguments) merge(wave, move, lanes);
+    place[-1].lanes = place[-1].lanes | lanes;
+  } else {
+    for (const Move& move : jump.arguments) assign(wave, move, source);
+    wave.waiting.insert(place, {jump.target, lanes});
+  }
+}
+
+const Step* go_to(Wave& wave, const Step& from, std::uint32_t target) {
+  const Step* const next = wave.launch.code.steps.data() + target;
+  if (next <= &from && --wave.turns_left == 0) return wave.stop(Stop::UsedItsTurn, next);
+  return next;
+}
+
+const Step* resume_earliest(Wave& wave, const Step& from) {
+  const auto [target, lanes] = wave.waiting.back();
+  wave.waiting.pop_back();
+  wave.active = lanes;
+  return go_to(wave, from, target);
+}
+
+// All active lanes go the same way.
+const Step* follow(Wave& wave, const Step& from, const Jump& jump) {
+  if (!wave.waiting.empty() && wave.waiting.back().step <= jump.target) {
+    send(wave, jump, wave.active, Source::MayBeTaken);
+    return resume_earliest(wave, from);
+  }
+  prepare_arguments(wave, jump, wave.active);
+  for (const Move& move : jump.arguments) assign(wave, move, Source::MayBeTaken);
+  return go_to(wave, from, jump.target);
+}
+
+const Step* leave(Wave& wave, const Step& step) {
+  wave.alive = wave.alive.without(wave.active);
+  return wave.waiting.empty() ? wave.stop(Stop::Ended, nullptr) : resume_earliest(wave, step);
+}
+
+const Step* jump(Wave& wave, const Step& step) {
+  return follow(wave, step, step.branch->jumps[0]);
+}
+
+// A jump back goes last here and below: it assigns parameters that the other jumps may pass on.
+const Step* branch_on_flag(Wave& wave, const Step& step) {
+  const Branch& branch = *step.branch;
+  const Register& flag = wave.number(branch.selector);
+  if (flag.is_uniform()) return follow(wave, step, branch.jumps[*flag.one() != 0 ? 0 : 1]);
+  const LaneMask set = flag.true_lanes(wave.active);
+  const std::array lanes = {set, wave.active.without(set)};
+  const std::size_t last = !lanes[1].any() || (set.any() && branch.jumps[0].goes_back) ? 0 : 1;
+  if (lanes[1 - last].any())
+    send(wave, branch.jumps[1 - last], lanes[1 - last], Source::StillNeeded);
+  wave.active = lanes[last];
+  return follow(wave, step, branch.jumps[last]);
+}
+
+const Step* branch_on_cases(Wave& wave, const Step& step) {
+  const Branch& branch = *step.branch;
+  const Register& selector = wave.number(branch.selector);
+  const Jump* back = nullptr;
+  LaneMask going_back;
+  for_each_value(selector, wave.active, [&](std::uint32_t lane, LaneMask lanes) {
+    const auto found = std::find(branch.cases.begin(), branch.cases.end(), selector.bits(lane));
+    const Jump& taken = branch.jumps[found - branch.cases.begin()];
+    if (!taken.goes_back) return send(wave, taken, lanes, Source::StillNeeded);
+    back = &taken;
+    going_back = going_back | lanes;
+  });
+  if (back != nullptr) send(wave, *back, going_back, Source::MayBeTaken);
+  return resume_earliest(wave, step);
+}
+
+}  // namespace
+
+StepFunction branch_function(const program::Program& program,
+                             const program::Terminator& terminator) {
+  if (terminator.edges.empty()) return leave;
+  if (terminator.cases.empty()) return jump;
+  const bool is_if = program.type_of(*terminator.selector).scalar == program::Scalar::Bool &&
+                     terminator.cases == std::vector<std::uint64_t>{1};
+  return is_if ? branch_on_flag : branch_on_cases;
+}
+
+}  // namespace tilecheck::cpu

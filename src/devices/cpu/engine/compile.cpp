@@ -1,0 +1,78 @@
+#include "devices/cpu/engine/allocation.h"
+#include "devices/cpu/engine/block_order.h"
+#include "devices/cpu/engine/code.h"
+#include "devices/cpu/engine/steps.h"
+#include "devices/cpu/observer.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+using program::Op;
+
+void choose_functions(Step& step, const program::Program& program) {
+  const Op op = step.instruction->op;
+  if (op <= Op::Shuffle) return choose_arithmetic(step, program);
+  if (op <= Op::LaneCount) return choose_id(step);
+  if (op <= Op::Barrier) return choose_memory(step, program);
+  if (op <= Op::WaveMatch) return choose_wave_operation(step, program);
+  const program::Instruction& instruction = *step.instruction;
+  const auto is_collective = [&](program::ValueId id) {
+    return spans_threads(program.type_of(id));
+  };
+  if (op == Op::AccumulatorLayout || (instruction.result && is_collective(*instruction.result)) ||
+      is_collective(instruction.operands.front()) || is_collective(instruction.operands.back())) {
+    return choose_matrix_operation(step, program);
+  }
+  choose_thread_operation(step, program);
+}
+
+void add_instruction(Code& code, Step step, const Observer* observer) {
+  choose_functions(step, *code.program);
+  const auto add_watch = [&](StepFunction notify) {
+    code.steps.push_back(step);
+    code.steps.back().run = notify;
+  };
+  if (observer != nullptr && observer->watches_before(*step.instruction)) add_watch(notify_before);
+  code.steps.push_back(step);
+  if (observer != nullptr && observer->watches_after(*step.instruction)) add_watch(notify_after);
+}
+
+}  // namespace
+
+Code compile(const program::Program& program, const Observer* observer) {
+  Code code{.program = &program};
+  BlockOrder order = order_blocks(program);
+  const Allocation allocation(order, code);
+
+  std::vector<std::uint32_t> first_steps;
+  for (std::uint32_t block = 0; block < order.blocks.size(); ++block) {
+    first_steps.push_back(static_cast<std::uint32_t>(code.steps.size()));
+    const auto& instructions = *order.blocks[block].instructions;
+    for (std::size_t i = 0; i < instructions.size(); ++i) {
+      const program::Instruction& instruction = instructions[i];
+      Step step{.instruction = &instruction};
+      if (instruction.result) step.result = allocation.result(*instruction.result);
+      for (const program::ValueId operand : instruction.operands) {
+        step.operands.push_back(allocation.operand(operand, block));
+      }
+      step.is_last_use =
+          !step.operands.empty() && allocation.is_last_use(instruction.operands[0], block, i);
+      add_instruction(code, std::move(step), observer);
+    }
+
+    const program::Terminator& terminator = order.blocks[block].terminator;
+    Branch& branch = code.branches.emplace_back(Branch{.cases = terminator.cases});
+    if (terminator.selector) branch.selector = allocation.operand(*terminator.selector, block);
+    for (std::size_t edge = 0; edge < terminator.edges.size(); ++edge) {
+      branch.jumps.push_back(allocation.jump(block, edge));
+    }
+    code.steps.push_back({.run = branch_function(program, terminator), .branch = &branch});
+  }
+
+  for (Branch& branch : code.branches) {
+    for (Jump& jump : branch.jumps) jump.target = first_steps[jump.target];
+  }
+  return code;
+}
+
+}  // namespace tilecheck::cpu

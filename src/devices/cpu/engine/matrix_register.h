@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+
+#include "devices/cpu/choices.h"
+#include "devices/cpu/engine/code.h"
+#include "devices/cpu/lane_mask.h"
+#include "devices/cpu/linalg/operands.h"
+#include "devices/cpu/linalg/scratch.h"
+
+namespace tilecheck::cpu {
+
+// A Wave or ThreadGroup matrix, whole and in row order, which registers and waves share until one
+// changes it. Where lanes have changed it apart from each other, each element is as its owner has
+// it, and a wave's copy is right only for the elements of its own threads.
+class MatrixRegister {
+ public:
+  explicit MatrixRegister(const MatrixType& type) : type_(type) {}
+
+  const MatrixType& type() const { return type_; }
+  bool shares_with(const MatrixRegister& other) const { return value_ == other.value_; }
+
+  // An undefined matrix is zeros.
+  Matrix read() {
+    if (!value_) write();
+    return {type_, value_->bytes.data()};
+  }
+  // Discards the old value.
+  MutableMatrix write() {
+    if (value_.use_count() != 1) value_ = std::make_shared<Value>(Value{Scratch(bytes_of(type_))});
+    value_->has_duplicates = false;
+    return {type_, value_->bytes.data()};
+  }
+  void clear() { value_.reset(); }
+
+  // As threads see it: followed by the duplicates, if the device has them.
+  Matrix read_by_threads(const Choices& choices);
+  MutableMatrix change_by_threads(const Choices& choices);
+
+  // Changes only the elements that these lanes of the wave hold.
+  void merge(MatrixRegister& from, LaneMask lanes, const Caller& wave, const Choices& choices);
+
+ private:
+  struct Value {
+    Scratch bytes;
+    bool has_duplicates = false;
+  };
+
+  MatrixType type_;
+  std::shared_ptr<Value> value_;
+};
+
+// A lane's number among the threads that share a matrix.
+inline std::uint32_t thread_in_scope(const Caller& wave, MatrixScope scope, std::uint32_t lane) {
+  return scope == MatrixScope::ThreadGroup ? wave.wave * wave.wave_size + lane : lane;
+}
+
+}  // namespace tilecheck::cpu

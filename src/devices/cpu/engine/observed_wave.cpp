@@ -1,0 +1,105 @@
+#include "devices/cpu/engine/observed_wave.h"
+
+#include "devices/cpu/engine/places.h"
+#include "devices/cpu/engine/steps.h"
+
+namespace tilecheck::cpu {
+
+bool ObservedWave::is_uniform(std::size_t operand) const {
+  const Register& value = wave_.number(step_.operands[operand]);
+  return value.lanes_like(wave_.active.first(), wave_.active) == wave_.active;
+}
+
+std::uint64_t ObservedWave::operand(std::size_t operand, std::uint32_t lane,
+                                    std::uint32_t scalar) const {
+  return wave_.number(step_.operands[operand]).bits(lane, scalar);
+}
+
+std::uint64_t ObservedWave::result(std::uint32_t lane, std::uint32_t scalar) const {
+  return wave_.number(step_.result).bits(lane, scalar);
+}
+
+Matrix ObservedWave::matrix(program::ValueId value, Slot slot, std::uint32_t lane) const {
+  const MatrixType& type = *wave_.launch.program.type_of(value).matrix;
+  if (type.scope != MatrixScope::Thread) return wave_.matrix(slot).read();
+  const std::uint8_t* const held = wave_.number(slot).element(lane);
+  if (type.use == MatrixUse::Accumulator) return {type, held};
+  return wave_.group.thread_matrices.load(wave_, type, read_unaligned<MatrixReference>(held));
+}
+
+Matrix ObservedWave::matrix_operand(std::size_t operand, std::uint32_t lane) const {
+  return matrix(instruction().operands[operand], step_.operands[operand], lane);
+}
+
+Matrix ObservedWave::matrix_result(std::uint32_t lane) const {
+  return matrix(*instruction().result, step_.result, lane);
+}
+
+std::uint32_t ObservedWave::matrix_length(std::uint32_t lane) const {
+  const MatrixType& type = wave_.matrix(step_.operands[0]).type();
+  return wave_.launch.operations.length(wave_.caller, type,
+                                        thread_in_scope(wave_.caller, type.scope, lane));
+}
+
+const program::Type& ObservedWave::moved_type() const {
+  return wave_.launch.program.type_of(instruction().result.value_or(instruction().operands.back()));
+}
+
+Access ObservedWave::array_access(std::uint32_t lane) const {
+  const program::ArrayId id = instruction().get<program::ArrayAccess>().array;
+  const program::Array& array = wave_.launch.program.arrays[index_of(id)];
+  const bool is_local = array.space == program::ArraySpace::Local;
+  return {.array = id,
+          .offset = wave_.number(step_.operands[0]).word(lane),
+          .runs = {.bytes = array.element.matrix ? 1 : register_shape(moved_type()).bytes()},
+          .memory = is_local ? Memory{.size = array.size} : array_memory(wave_, id)};
+}
+
+Access ObservedWave::buffer_access(std::uint32_t lane) const {
+  const auto word = [&](std::size_t index) {
+    return wave_.number(step_.operands[index]).word(lane);
+  };
+  const Resource& resource = wave_.launch.resources[word(0)];
+  const program::Type& type = moved_type();
+  Access access{.binding = resource.binding, .memory = resource.readable};
+  if (const auto* buffer = std::get_if<program::BufferAccess>(&instruction().attribute)) {
+    access.offset = buffer_address(resource, buffer->addressing, word(1), word(2));
+    access.runs.bytes = buffer->addressing == program::Addressing::Typed
+                            ? buffer_address(resource, buffer->addressing, 1, 0)
+                            : register_shape(type).bytes();
+    return access;
+  }
+  access.place = type.matrix ? buffer_place(access.memory, matrix_reference(wave_, step_, lane),
+                                            type.matrix->component)
+                             : vector_place(access.memory, word(1),
+                                            instruction().get<program::VectorAccess>().type);
+  access.offset = access.place->offset;
+  access.runs = runs_of(type.matrix ? type.matrix->shape : Shape{1, type.length}, *access.place);
+  return access;
+}
+
+Access ObservedWave::access(std::uint32_t lane) const {
+  if (std::holds_alternative<program::ArrayAccess>(instruction().attribute)) {
+    return array_access(lane);
+  }
+  const auto* shared = std::get_if<program::SharedMatrixAccess>(&instruction().attribute);
+  if (shared == nullptr) return buffer_access(lane);
+  const Place place = group_shared_place(wave_, step_, lane);
+  return {.array = shared->array,
+          .offset = wave_.number(step_.operands[0]).word(lane) + place.offset,
+          .runs = runs_of(moved_type().matrix->shape, place),
+          .memory = array_memory(wave_, shared->array),
+          .place = place};
+}
+
+const Step* notify_before(Wave& wave, const Step& step) {
+  wave.launch.observer->before(ObservedWave(wave, step));
+  return &step + 1;
+}
+
+const Step* notify_after(Wave& wave, const Step& step) {
+  wave.launch.observer->after(ObservedWave(wave, step));
+  return &step + 1;
+}
+
+}  // namespace tilecheck::cpu

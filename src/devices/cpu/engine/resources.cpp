@@ -1,0 +1,74 @@
+#include "devices/cpu/engine/resources.h"
+
+#include <fmt/core.h>
+
+#include "support/error.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+Memory memory_of(const job::View& view, job::Buffer& buffer) {
+  const std::uint64_t size = buffer.bytes.size();
+  if (view.offset > size || view.length.value_or(0) > size - view.offset) {
+    throw InputError(fmt::format("a view reaches past the {} bytes of '{}'", size, buffer.name));
+  }
+  const std::uint64_t length = view.length.value_or(size - view.offset);
+  return {buffer.bytes.data() + view.offset, length, size - view.offset - length};
+}
+
+}  // namespace
+
+job::Buffer& buffer_at(std::vector<job::Buffer>& buffers, job::BufferId id) {
+  if (index_of(id) >= buffers.size())
+    throw InputError("a job names a buffer that it does not have");
+  return buffers[index_of(id)];
+}
+
+Resources::Resources(const job::Dispatch& dispatch, std::vector<job::Buffer>& buffers)
+    : locks_(buffers.size() + 1) {
+  resources_.push_back({.atomics = &locks_.back()});
+  std::vector<bool> written(buffers.size());
+  for (const job::Binding& binding : dispatch.bindings) {
+    const job::View& view = binding.view;
+    Resource resource{.binding = &binding,
+                      .readable = memory_of(view, buffer_at(buffers, view.buffer)),
+                      .atomics = &locks_[index_of(view.buffer)]};
+    if (binding.place.resource_class == program::ResourceClass::Uav) {
+      resource.writable = resource.readable;
+      written[index_of(view.buffer)] = true;
+    }
+    if (view.counter) {
+      job::Buffer& counter = buffer_at(buffers, *view.counter);
+      resource.counter = memory_of({.length = sizeof(std::uint32_t)}, counter).data;
+      resource.counter_atomics = &locks_[index_of(*view.counter)];
+      written[index_of(*view.counter)] = true;
+    }
+    const auto handle = append<std::uint32_t>(resources_, resource);
+    if (binding.kind == job::BindingKind::Heap) {
+      heap_[binding.place.number] = handle;
+    } else {
+      registers_[binding.place] = handle;
+    }
+  }
+  for (Resource& resource : resources_) {
+    resource.is_constant =
+        resource.binding == nullptr || !written[index_of(resource.binding->view.buffer)];
+  }
+}
+
+std::uint32_t Resources::handle(const program::ResourceRange& range, std::uint32_t number) const {
+  const auto found = registers_.find({range.first.resource_class, range.first.space, number});
+  if (found != registers_.end()) return found->second;
+  throw InputError(fmt::format(
+      "the shader uses '{}' at register {}{}, space {}, where nothing is bound", range.name,
+      "tub"[index_of(range.first.resource_class)], number, range.first.space));
+}
+
+std::uint32_t Resources::heap_handle(std::uint32_t index) const {
+  const auto found = heap_.find(index);
+  if (found != heap_.end()) return found->second;
+  throw InputError(
+      fmt::format("the shader uses ResourceDescriptorHeap[{}], where nothing is bound", index));
+}
+
+}  // namespace tilecheck::cpu

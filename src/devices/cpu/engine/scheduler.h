@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "devices/cpu/engine/launch.h"
+
+namespace tilecheck::cpu {
+
+// Runs all the groups of a dispatch. Each thread takes them in order, and starts another beside
+// those it has only while they all delay their writes.
+void run_groups(const Launch& launch, unsigned threads, std::uint64_t seed);
+
+}  // namespace tilecheck::cpu

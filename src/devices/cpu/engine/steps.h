@@ -1,0 +1,28 @@
+#pragma once
+
+#include "devices/cpu/engine/code.h"
+
+// Each family of ops has a file of step functions, and picks among them for an instruction.
+namespace tilecheck::cpu {
+
+void choose_arithmetic(Step& step, const program::Program& program);
+void choose_id(Step& step);
+void choose_memory(Step& step, const program::Program& program);
+void choose_wave_operation(Step& step, const program::Program& program);
+// LinAlg at Wave and ThreadGroup scope, and at Thread scope.
+void choose_matrix_operation(Step& step, const program::Program& program);
+void choose_thread_operation(Step& step, const program::Program& program);
+
+StepFunction branch_function(const program::Program& program,
+                             const program::Terminator& terminator);
+
+// The function of one scalar type that a wave operation or an atomic applies. Null for exchanges.
+ElementwiseFunction combiner_function(program::Combiner combiner, program::Scalar scalar);
+
+// Stops the wave until its group's others have arrived.
+const Step* wait_for_group(Wave& wave, const Step& step);
+
+const Step* notify_before(Wave& wave, const Step& step);
+const Step* notify_after(Wave& wave, const Step& step);
+
+}  // namespace tilecheck::cpu

@@ -1,0 +1,58 @@
+#include "devices/cpu/engine/wave.h"
+
+#include <algorithm>
+
+#include "devices/cpu/engine/steps.h"
+
+namespace tilecheck::cpu {
+
+Wave::Wave(const Launch& dispatch, GroupState& state)
+    : launch(dispatch),
+      group(state),
+      caller{.wave_size = launch.wave_size,
+             .group_size = launch.program.group_size(),
+             .delayed_writes = &delayed_writes},
+      storage(launch.variable_bytes, launch.wave_size),
+      matrices(launch.code.matrices.begin(), launch.code.matrices.end()),
+      array_matrices(launch.array_matrices.begin(), launch.array_matrices.end()),
+      lane_arrays(launch.lane_array_bytes * launch.wave_size) {
+  numbers.reserve(launch.code.numbers.size());
+  auto constant = launch.constants.begin();
+  for (const NumberSlot& slot : launch.code.numbers) {
+    numbers.push_back(slot.constant != nullptr ? *constant++ : storage.take(slot.shape));
+  }
+}
+
+void Wave::start(std::uint64_t group_number, std::uint32_t wave) {
+  caller.group = group_number;
+  caller.wave = wave;
+  launched =
+      LaneMask::below(std::min(caller.wave_size, caller.group_size - wave * caller.wave_size));
+  active = alive = launched;
+  next = launch.code.steps.data();
+
+  // No wave sees what an earlier one left, so a result does not depend on the number of threads.
+  for (MatrixRegister& matrix : array_matrices) matrix.clear();
+  if (launch.lane_array_bytes == 0) return;
+  std::fill_n(lane_arrays.data(), launch.lane_array_bytes * launch.wave_size, 0);
+  for (std::size_t id = 0; id < launch.program.arrays.size(); ++id) {
+    const program::Array& array = launch.program.arrays[id];
+    if (array.space != program::ArraySpace::Local || array.initial.empty()) continue;
+    launched.for_each([&](std::uint32_t lane) {
+      std::copy(array.initial.begin(), array.initial.end(),
+                lane_arrays.data() + lane * launch.lane_array_bytes + launch.array_starts[id]);
+    });
+  }
+}
+
+Stop Wave::run(std::uint32_t turns) {
+  turns_left = turns;
+  for (const Step* step = next; step != nullptr;) step = step->run(*this, *step);
+  return stopped;
+}
+
+const Step* wait_for_group(Wave& wave, const Step& step) {
+  return wave.stop(Stop::WaitsForGroup, &step + 1);
+}
+
+}  // namespace tilecheck::cpu

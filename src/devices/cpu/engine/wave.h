@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "devices/cpu/engine/launch.h"
+#include "devices/cpu/engine/matrix_cache.h"
+#include "devices/cpu/engine/matrix_register.h"
+#include "devices/cpu/engine/register.h"
+
+namespace tilecheck::cpu {
+
+// What the waves of a group share.
+struct GroupState {
+  std::array<std::uint32_t, 3> id{};
+  Scratch shared_memory;
+  MatrixCache thread_matrices;
+};
+
+enum class Stop : std::uint8_t {
+  Ended,
+  WaitsForGroup,
+  DelaysWrites,
+  UsedItsTurn,  // It has looped for a while, perhaps waiting on another wave.
+};
+
+// One wave's state. It is used again for wave after wave.
+struct Wave {
+  Wave(const Launch& dispatch, GroupState& state);
+  Wave(const Wave&) = delete;
+  Wave& operator=(const Wave&) = delete;
+
+  void start(std::uint64_t group_number, std::uint32_t wave);
+  // Goes round loops at most `turns` times.
+  Stop run(std::uint32_t turns);
+
+  Register& number(Slot slot) { return numbers[index_of(slot)]; }
+  MatrixRegister& matrix(Slot slot) { return matrices[index_of(slot)]; }
+  // What the first active lane gives an operand that has to be uniform.
+  std::uint32_t first_word(Slot slot) { return number(slot).word(active.first()); }
+  const Choices& choices() const { return launch.operations.choices(); }
+
+  const Step* stop(Stop why, const Step* resume_at) {
+    stopped = why;
+    next = resume_at;
+    return nullptr;
+  }
+  const Step* after_writes(const Step& step) {
+    return delayed_writes.empty() ? &step + 1 : stop(Stop::DelaysWrites, &step + 1);
+  }
+
+  const Launch& launch;
+  GroupState& group;
+  Caller caller;
+
+  LaneMask active;
+  LaneMask alive;  // Those that have not returned.
+  LaneMask launched;
+  // Where the other lanes wait, the latest step first.
+  struct Waiting {
+    std::uint32_t step = 0;
+    LaneMask lanes;
+  };
+  std::vector<Waiting> waiting;
+
+  const Step* next = nullptr;
+  Stop stopped = Stop::Ended;
+  std::uint32_t turns_left = 0;
+  std::vector<std::function<void()>> delayed_writes;
+
+  RegisterStorage storage;
+  std::vector<Register> numbers;
+  std::vector<MatrixRegister> matrices;
+  std::vector<MatrixRegister> array_matrices;
+  Scratch lane_arrays;  // Lane after lane.
+};
+
+}  // namespace tilecheck::cpu
