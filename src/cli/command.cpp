@@ -41,6 +41,8 @@ void add_device_options(Command& command, devices::DeviceOptions& options) {
           {"--warp", "DLL", "D3D12: the WARP library to load", &options.d3d12.warp_library},
           {"--caps-revision", "NAME", "D3D12: the revision of the capability query to speak",
            &options.d3d12.caps_revision},
+          {"--skip-dialect-check", "", "D3D12: do not try which dialect of DXIL the driver takes",
+           &options.d3d12.skip_dialect_check},
       });
 }
 

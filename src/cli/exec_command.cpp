@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "caps/requirements.h"
 #include "cli/commands.h"
 #include "cli/shader_file.h"
 #include "cli/supervise.h"
@@ -43,6 +44,10 @@ class Shaders {
         read_shader_file(file, dispatch.entry_point, {options_.device.dxc, options_.dxc_flags},
                          dxil::Purpose::Execute, enter_);
     enter_(Stage::Compiling, "preparing the buffers");
+    if (read.module.dialect && !caps::requirements(read.module.program, 0).empty()) {
+      dialect_ = read.module.dialect == dxil::Dialect::Main ? kernel::HlslDialect::Main
+                                                            : kernel::HlslDialect::Preview;
+    }
     const GroupSharedRules own = read.module.dialect == dxil::Dialect::Preview
                                      ? GroupSharedRules::Preview
                                      : GroupSharedRules::Current;
@@ -53,8 +58,12 @@ class Shaders {
     return shader;
   }
 
+  // None unless a shader uses linear algebra, and its dialect is known.
+  std::optional<kernel::HlslDialect> dialect() const { return dialect_; }
+
  private:
   const ExecOptions& options_;
+  std::optional<kernel::HlslDialect> dialect_;
   std::optional<GroupSharedRules> rules_;
   const EnterStage& enter_;
   std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const job::Shader>>
@@ -111,12 +120,15 @@ void hand_over(const ExecOptions& options, const pipeline::Outputs& outputs) {
 ExitCode execute(const ExecOptions& options, const EnterStage& enter) try {
   enter(Stage::Reading, "reading " + options.pipeline);
   const pipeline::Pipeline pipeline = pipeline::read_pipeline(options.pipeline);
-  pipeline::BoundPipeline bound = pipeline::bind(pipeline, Shaders(options, pipeline, enter));
+  Shaders shaders(options, pipeline, enter);
+  pipeline::BoundPipeline bound = pipeline::bind(pipeline, std::ref(shaders));
   bound.job.schedule_seed = options.seed;
   print_notes(bound.notes);
 
   enter(Stage::Compiling, "opening the device " + options.device.name);
-  const auto device = devices::open_device(options.device);
+  devices::DeviceOptions device_options = options.device;
+  device_options.d3d12.dialect = shaders.dialect();
+  const auto device = devices::open_device(device_options);
   enter(Stage::Running, "running " + options.shader);
   const job::Execution execution = device->run(std::move(bound.job));
   print_notes(execution.notes);

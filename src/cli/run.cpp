@@ -35,7 +35,8 @@ Option repeat_option(RunOptions& options) {
           }};
 }
 
-ExitCode run(const RunOptions& options) {
+ExitCode run(RunOptions options) {
+  if (devices::needs_dxil(options.device.name)) options.device.through_dxc = true;
   if (options.timeout_seconds <= 0) throw InputError("--timeout: it must be more than 0 seconds");
   std::vector<std::string> typed = own_arguments();
   typed.insert(typed.begin(), "tilecheck");

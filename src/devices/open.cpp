@@ -7,6 +7,7 @@
 #include "devices/cpu/device.h"
 #include "devices/cpu/profile.h"
 #include "devices/d3d12/device.h"
+#include "devices/d3d12/dialect.h"
 #include "devices/decorators.h"
 #include "devices/through_dxc.h"
 #include "devices/vulkan/device.h"
@@ -59,7 +60,19 @@ std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {
   return vulkan::make_device({.adapter = name.member, .validate = options.validate});
 }
 
+std::optional<kernel::HlslDialect> dialect_to_check(const DeviceOptions& options,
+                                                    const job::Device& device) {
+  using enum kernel::HlslDialect;
+  if (!needs_dxil(options.name) || options.d3d12.skip_dialect_check) return std::nullopt;
+  if (!options.through_dxc) return options.d3d12.dialect;
+  return device.info().details.at("dialect") == dialect_name(Main) ? Main : Preview;
+}
+
 }  // namespace
+
+bool needs_dxil(const std::string& name) {
+  return split_name(name).family == "d3d12";
+}
 
 bool is_cpu(const std::string& name) {
   return split_name(name).family == "cpu";
@@ -78,10 +91,15 @@ std::unique_ptr<job::Device> open_device(const DeviceOptions& options) {
   std::optional<caps::Table> assumed;
   if (options.assumed_caps) assumed = cpu::load_profile(*options.assumed_caps).capabilities;
 
-  std::unique_ptr<job::Device> device =
-      is_cpu(options.name) ? open_cpu(options, assumed) : open_driver(options);
-  if (options.through_dxc || family == "d3d12")
-    device = through_dxc(std::move(device), options.dxc);
+  const auto open = [&] {
+    auto opened = is_cpu(options.name) ? open_cpu(options, assumed) : open_driver(options);
+    if (options.through_dxc) opened = through_dxc(std::move(opened), options.dxc);
+    return opened;
+  };
+  std::unique_ptr<job::Device> device = open();
+  if (const auto dialect = dialect_to_check(options, *device)) {
+    device = d3d12::check_dialect(std::move(device), *dialect, open);
+  }
   if (assumed) device = with_assumed_caps(std::move(device), std::move(*assumed));
   if (options.verbose) device = with_logged_queries(std::move(device));
   return device;

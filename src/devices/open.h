@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "job/device.h"
+#include "kernel/hlsl.h"
 
 namespace tilecheck::cpu {
 struct Profile;
@@ -18,13 +19,16 @@ struct D3d12Options {
   std::optional<std::string> agility_sdk;  // The folder of D3D12Core.dll.
   std::optional<std::string> warp_library;
   std::optional<std::string> caps_revision;
+  // Of the DXIL that will be run, if it matters. With `through_dxc` it is the compiler's.
+  std::optional<kernel::HlslDialect> dialect;
+  bool skip_dialect_check = false;
 };
 
 struct DeviceOptions {
   std::string name = "cpu";
   unsigned threads = 1;
   std::optional<std::string> fault;
-  bool through_dxc = false;        // --compiler dxc; D3D12 always does this.
+  bool through_dxc = false;        // --compiler dxc; a run on D3D12 always does this.
   std::optional<std::string> dxc;  // --dxc
   // A profile whose capabilities stand in for the device's own answers.
   std::optional<std::string> assumed_caps;
@@ -42,6 +46,8 @@ std::vector<job::DeviceInfo> list_profiles();
 // The drivers that were found. This loads them, so it may crash or hang.
 std::vector<job::DeviceInfo> list_drivers(const DeviceOptions& options);
 
+// Whether the device runs nothing but DXIL, so that cases need DXC.
+bool needs_dxil(const std::string& name);
 // Whether the name is `cpu` or `cpu:PROFILE`.
 bool is_cpu(const std::string& name);
 // The profile behind such a name, and none for any other. Throws InputError.

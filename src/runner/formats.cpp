@@ -147,6 +147,7 @@ Json write_options(const RunOptions& options) {
           {"agility_sdk", or_null(device.d3d12.agility_sdk)},
           {"warp", or_null(device.d3d12.warp_library)},
           {"caps_revision", or_null(device.d3d12.caps_revision)},
+          {"skip_dialect_check", device.d3d12.skip_dialect_check},
           {"jobs", device.threads},
           {"timeout", options.timeout_seconds},
           {"skips", or_null(options.skips)},
@@ -176,6 +177,7 @@ RunOptions read_options(const Json& json) {
   take(json, "agility_sdk", device.d3d12.agility_sdk);
   take(json, "warp", device.d3d12.warp_library);
   take(json, "caps_revision", device.d3d12.caps_revision);
+  take(json, "skip_dialect_check", device.d3d12.skip_dialect_check);
   take(json, "jobs", device.threads);
   take(json, "timeout", options.timeout_seconds);
   take(json, "skips", options.skips);

@@ -61,6 +61,7 @@ std::vector<std::string> device_arguments(const devices::DeviceOptions& options)
   add(words, "--agility-sdk", options.d3d12.agility_sdk);
   add(words, "--warp", options.d3d12.warp_library);
   add(words, "--caps-revision", options.d3d12.caps_revision);
+  if (options.d3d12.skip_dialect_check) words.emplace_back("--skip-dialect-check");
   return words;
 }
 

@@ -16,3 +16,17 @@ target_include_directories(tilecheck_directx_headers SYSTEM INTERFACE
 
 tilecheck_folder(USES job)
 target_link_libraries(tilecheck_devices_d3d12 PRIVATE tilecheck_directx_headers)
+
+# The shaders that tell which dialect a driver takes, as arrays of bytes.
+set(arrays "")
+foreach(probe IN ITEMS legal/mlp_f16 preview/mlp_f16
+                       legal/contention_vector_f16 preview/contention_vector_f16)
+  set(file ${PROJECT_SOURCE_DIR}/examples/${probe}.dxil)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+  string(MAKE_C_IDENTIFIER k_${probe} name)
+  string(APPEND arrays "constexpr std::uint8_t ${name}[] = {${bytes}};\n")
+endforeach()
+file(CONFIGURE OUTPUT dialect_probes.inc CONTENT "@arrays@" @ONLY)
+target_include_directories(tilecheck_devices_d3d12 PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
