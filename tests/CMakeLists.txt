@@ -27,6 +27,13 @@ foreach(list IN LISTS unit_lists)
   add_subdirectory(${folder})
 endforeach()
 
+# The Direct3D 12 test double is a shared library with the CPU device in it.
+foreach(used IN ITEMS support spec kernel program caps job dxil devices_cpu)
+  set_target_properties(tilecheck_${used} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # So that the program's own code is as fast as without -fPIC.
+  target_compile_options(tilecheck_${used} PRIVATE -fno-semantic-interposition)
+endforeach()
+
 # These drive the real program.
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
 foreach(script IN LISTS scripts)
