@@ -1,0 +1,107 @@
+"""Runs clang-format and clang-tidy. A file is tidied again only if what it depends on has changed."""
+
+import functools
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tilecheck-lint"
+PLUGIN_SOURCE = ROOT / "tools" / "own_code_only.cpp"
+PLUGIN_FLAGS = ["-std=c++20", "-isystem", "/usr/lib/llvm-19/include"]
+WINDOWS_FLAGS = ["--target=x86_64-w64-mingw32", "-idirafter/usr/include"]
+TIDY = "clang-tidy-19"
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
+
+
+@functools.cache
+def text_of(file: Path) -> str:
+    return file.read_text("utf-8")
+
+
+@functools.cache
+def includes_of(file: Path) -> list[Path]:
+    names = re.findall(r'^#\s*include "(.+)"', text_of(file), re.MULTILINE)
+    folders = [file.parent, ROOT / "src", ROOT / "tests", ROOT]
+    return [folder / name for name in names for folder in folders if (folder / name).is_file()]
+
+
+def sources_of(file: Path) -> set[Path]:
+    """The file and the project's headers that it includes, directly or not."""
+    found, work = {file}, [file]
+    while work:
+        new = set(includes_of(work.pop())) - found
+        found |= new
+        work += new
+    return found
+
+
+class Tidy:
+    def __init__(self) -> None:
+        database = json.loads(text_of(ROOT / "build" / "compile_commands.json"))
+        self.commands = {Path(entry["file"]): entry["command"] for entry in database}
+        # The version's later lines name the processor.
+        tool = digest(output_of(TIDY, "--version").splitlines()[0], text_of(PLUGIN_SOURCE))
+        self.settings = digest(tool, text_of(ROOT / ".clang-tidy"))
+        self.plugin = CACHE / f"{tool}.so"
+        if not self.plugin.exists():
+            CACHE.mkdir(parents=True, exist_ok=True)
+            partial = self.plugin.with_suffix(f".{os.getpid()}")
+            build = ["g++", *PLUGIN_FLAGS, "-shared", "-fPIC", PLUGIN_SOURCE, "-o", partial]
+            subprocess.run(build, check=True)
+            partial.rename(self.plugin)
+
+    def passes(self, file: Path) -> bool:
+        command = self.commands.get(file, "").replace(str(ROOT), "")
+        passed = CACHE / digest(self.settings, command, *map(text_of, sorted(sources_of(file))))
+        if passed.exists():
+            return True
+        extra = ["-Wno-unknown-warning-option"]
+        if file.stem.endswith("_win32"):
+            extra += WINDOWS_FLAGS
+        flags = ["--", *PLUGIN_FLAGS] if file == PLUGIN_SOURCE else ["-p", str(ROOT / "build")]
+        options = ["--quiet", f"--load={self.plugin}", *(f"--extra-arg={flag}" for flag in extra)]
+        done = subprocess.run([TIDY, *options, file, *flags], capture_output=True, text=True)
+        if done.returncode == 0:
+            passed.touch()
+        else:
+            print(done.stdout or done.stderr, end="", flush=True)
+        return done.returncode == 0
+
+
+def main(arguments: list[str]) -> int:
+    listed = output_of("git", "ls-files", "-co", "--exclude-standard", "*.cpp", "*.h").splitlines()
+    everything = [ROOT / name for name in listed if (ROOT / name).exists()]
+    asked = [Path(argument).resolve() for argument in arguments] or [ROOT]
+    files = [file for file in everything if any(file.is_relative_to(path) for path in asked)]
+    if not files:
+        print("lint: no C++ file matches", file=sys.stderr)
+        return 2
+    formatted = subprocess.run(["clang-format-19", "--dry-run", "-Werror", *files]).returncode == 0
+
+    # A header is checked as part of the files that include it.
+    units = [file for file in files if file.suffix == ".cpp"]
+    covered = set().union(*map(sources_of, units))
+    for header in set(files) - covered:
+        includers = (f for f in everything if f.suffix == ".cpp" and header in sources_of(f))
+        units.append(next(includers, header))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(Tidy().passes, sorted(set(units))))
+    print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
+    return 0 if formatted and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
