@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "cases/draft.h"
+#include "cases/families/advertised.h"
 
 // Appends the cases of families/NAME.cpp, which defines `Cases NAME_cases()`.
 #define FAMILY(NAME)           \
@@ -20,7 +21,7 @@ void extend(Cases& cases, Cases family) {
 
 }  // namespace
 
-std::vector<Case> catalogue(const std::vector<caps::Configuration>& /*advertised*/) {
+std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised) {
   Cases cases;
   // What a device says.
   FAMILY(caps);
@@ -32,9 +33,19 @@ std::vector<Case> catalogue(const std::vector<caps::Configuration>& /*advertised
   // Moving data, one operation at a time.
 
   // Arithmetic.
+  FAMILY(cast);
+  FAMILY(convert);
+  FAMILY(multiply);
+  FAMILY(accumulate);
+  FAMILY(matvec);
+  FAMILY(outer_product);
+  FAMILY(rounding);
 
   // Operations together.
+  FAMILY(gemm);
+  FAMILY(network);
 
+  extend(cases, advertised_cases(advertised));
   return cases;
 }
 

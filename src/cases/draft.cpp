@@ -1,11 +1,17 @@
 #include "cases/draft.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
 #include "spec/limits.h"
 
 namespace tilecheck::cases {
+
+std::string name(const caps::ProductTypes& types) {
+  return fmt::format("{}_{}_{}", name(types.a), name(types.b), name(types.accumulator));
+}
 
 GroupSizes waves(std::uint32_t count) {
   return [count](std::uint32_t wave_size) { return std::vector{count * wave_size}; };

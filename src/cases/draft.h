@@ -14,6 +14,9 @@ namespace tilecheck::cases {
 
 using Cases = std::vector<Case>;
 
+// "f16_f16_f32"
+std::string name(const caps::ProductTypes& types);
+
 // A case while a family describes it, from the start of its name on. Copy one to branch.
 class Draft {
  public:

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <vector>
 
 #include "cases/draft.h"
 #include "cases/pairwise.h"
@@ -21,6 +22,20 @@ using oracle::Number;
 inline constexpr std::array kUniformScopes = {MatrixScope::Wave, MatrixScope::ThreadGroup};
 inline constexpr std::array kPlainLayouts = {MatrixLayout::RowMajor, MatrixLayout::ColMajor};
 inline constexpr std::array kUses = {MatrixUse::A, MatrixUse::B, MatrixUse::Accumulator};
+
+// One axis made of two.
+template <typename First, typename Second>
+auto joined(const First& first, const Second& second) {
+  std::vector<typename First::value_type> both(first.begin(), first.end());
+  both.insert(both.end(), second.begin(), second.end());
+  return both;
+}
+
+// Whether a matrix of this use may have the shape. K is the columns of A and the rows of B.
+constexpr bool is_legal(Shape shape, MatrixUse use, MatrixScope scope) {
+  const std::uint32_t k = use == MatrixUse::A ? shape.columns : shape.rows;
+  return use == MatrixUse::Accumulator || (k >= min_k(scope) && k <= max_k(scope));
+}
 
 constexpr Rule scope_rule(MatrixScope scope) {
   if (scope == MatrixScope::Thread) return Rule::ThreadScope;

@@ -1,11 +1,10 @@
 #include "cases/operands.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <vector>
 
+#include "cases/edges.h"
 #include "cases/values.h"
 #include "support/ids.h"
 
@@ -108,17 +107,18 @@ void scale(Random& random, Side& side, const Domain& result) {
   }
 }
 
-Domain sum_domain(const OperandRequest& request) {
+Domain sum_domain(const OperandRequest& request, Style style) {
   using enum ComponentType;
   const auto [a, b, result] = request.types;
   Domain domain;
   domain.restrict_to(result);
   // The specification does not say in which type floats are added on their way to an integer.
   for (const ComponentType operand : {a, b}) {
-    if (is_float(operand) && !is_float(result))
+    if (is_float(operand) && !is_float(result)) {
       domain.limit = std::min(domain.limit, whole_limit(F16));
+    }
   }
-  if (is_float(result) && request.style == Style::Dense) {
+  if (is_float(result) && style == Style::Dense) {
     domain.limit =
         std::min(domain.limit, whole_limit(a == BFloat16 || b == BFloat16 ? BFloat16 : F16));
   }
@@ -135,47 +135,113 @@ Side side_of(ComponentType type, ComponentType result, std::uint32_t lines, std:
   return side;
 }
 
-}  // namespace
-
-std::string_view name(Style style) {
-  constexpr std::array kNames = {"dense", "wide_a", "wide_b", "extreme"};
-  return kNames.at(index_of(style));
+// A value of the addend's type on the grid of the terms, or zero if the type has none.
+Number draw_addend(Random& random, ComponentType type, Domain domain, std::uint64_t most,
+                   std::int32_t exponent) {
+  domain.restrict_to(type);
+  const Number value =
+      draw(random, domain, std::min(most, domain.reach()), random.below(2) == 0, exponent);
+  return is_plain_in(type, value) ? value : Number();
 }
 
-std::string name(const caps::ProductTypes& types) {
-  return fmt::format("{}_{}_{}", name(types.a), name(types.b), name(types.accumulator));
-}
-
-oracle::Product exact_operands(Random& random, const OperandRequest& request) {
+oracle::Product summed_operands(Random& random, const OperandRequest& request, Style style) {
   const auto [m, k, n] = request.shape;
   const ComponentType result = request.types.accumulator;
-  const Domain sums = sum_domain(request);
+  const Domain sums = sum_domain(request, style);
   Side a = side_of(request.types.a, result, m, k);
   Side b = side_of(request.types.b, result, n, k);
   if (request.a_also_in) a.domain.restrict_to(*request.a_also_in);
 
   const std::uint64_t addend_most =
-      request.with_addend ? divide_up<std::uint64_t>(sums.limit / 2, 2) : 0;
+      request.addend
+          ? std::min(divide_up<std::uint64_t>(sums.limit / 2, 2), whole_limit(*request.addend))
+          : 0;
   const std::uint64_t room = sums.limit - addend_most;
-  if (request.style == Style::WideA || request.style == Style::WideB) {
-    request.style == Style::WideA ? favour(a, b, room) : favour(b, a, room);
+  if (style == Style::WideA || style == Style::WideB) {
+    style == Style::WideA ? favour(a, b, room) : favour(b, a, room);
     scale(random, a, sums);
     scale(random, b, sums);
   } else {
     share_evenly(a, b, room);
   }
 
-  const bool extreme = request.style == Style::Extreme;
   oracle::Product product{.result = result};
-  product.a = draw_lines(random, a, k, extreme);
-  product.b = transposed(draw_lines(random, b, k, extreme));
-  if (request.with_addend) {
-    product.addend = oracle::matrix_of(result, {m, n}, [&](Coordinate at) {
-      return draw(random, sums, addend_most, random.below(2) == 0,
-                  a.exponents[at.row] + b.exponents[at.column]);
+  product.a = draw_lines(random, a, k, style == Style::Extreme);
+  product.b = transposed(draw_lines(random, b, k, style == Style::Extreme));
+  if (request.addend) {
+    product.addend = oracle::matrix_of(*request.addend, {m, n}, [&](Coordinate at) {
+      return draw_addend(random, *request.addend, sums, addend_most,
+                         a.exponents[at.row] + b.exponents[at.column]);
     });
   }
   return product;
+}
+
+// Each line has a single 1, and the lines take turns through every k.
+Matrix picking_lines(Random& random, ComponentType type, Shape lines) {
+  Matrix matrix = oracle::filled(type, lines, 0);
+  const std::vector<std::uint32_t> order = shuffled(random, lines.columns);
+  for (std::uint32_t line = 0; line < lines.rows; ++line) {
+    matrix.set({line, order[line % lines.columns]}, 1);
+  }
+  return matrix;
+}
+
+// Each result has at most one term that is not zero.
+oracle::Product picked_operands(Random& random, const OperandRequest& request, Style style) {
+  const auto [a, b, result] = request.types;
+  const ProductShape shape = request.shape;
+  oracle::Product product{.result = result};
+  if (style == Style::EdgesA) {
+    product.a = edge_matrix(random, a, shape.a(), {result, request.a_also_in.value_or(a)});
+    product.b = transposed(picking_lines(random, b, shape.b().transposed()));
+  } else {
+    product.a = style == Style::Zero ? oracle::filled(a, shape.a(), 0)
+                                     : picking_lines(random, a, shape.a());
+    product.b = edge_matrix(random, b, shape.b(), {result});
+  }
+  if (const auto type = request.addend) {
+    product.addend = style == Style::Zero
+                         ? edge_matrix(random, *type, shape.accumulator(), {result})
+                         : oracle::filled(*type, shape.accumulator(), 0);
+  }
+  return product;
+}
+
+}  // namespace
+
+std::string_view name(Style style) {
+  constexpr std::array kNames = {"dense",   "wide_a",  "wide_b", "extreme",
+                                 "edges_a", "edges_b", "zero"};
+  return kNames.at(index_of(style));
+}
+
+oracle::Product exact_operands(Random& random, const OperandRequest& request, Style style) {
+  const bool picked = style == Style::EdgesA || style == Style::EdgesB || style == Style::Zero;
+  return picked ? picked_operands(random, request, style) : summed_operands(random, request, style);
+}
+
+Summands exact_summands(Random& random, ComponentType sum, ComponentType addend, Shape shape) {
+  Domain sums;
+  sums.restrict_to(sum);
+  Domain terms = sums;
+  terms.restrict_to(addend);
+  Summands both{edge_matrix(random, sum, shape, {}), edge_matrix(random, addend, shape, {sum})};
+  oracle::for_each_coordinate(shape, [&](Coordinate at) {
+    // One element in three keeps an edge, and adds zero to it.
+    const std::uint64_t kind = random.below(6);
+    if (kind < 2) return (kind == 0 ? both.start : both.addend).set(at, 0);
+    const std::int32_t most =
+        std::min(sums.most_exponent(sums.limit), terms.most_exponent(terms.limit));
+    const auto exponent =
+        static_cast<std::int32_t>(kind == 2 ? random.between(terms.least_exponent, most) : 0);
+    const Number term =
+        draw(random, terms, std::min(terms.limit, sums.limit - 1), random.below(2) == 0, exponent);
+    const std::uint64_t used = term.magnitude() << (term.exponent() - exponent);
+    both.addend.set(at, term);
+    both.start.set(at, draw(random, sums, sums.limit - used, random.below(2) == 0, exponent));
+  });
+  return both;
 }
 
 }  // namespace tilecheck::cases

@@ -22,8 +22,9 @@ template <typename Allowed, typename... Axes>
 auto pairwise_where(const Allowed& allowed, const Axes&... axes) {
   using Row = std::tuple<typename Axes::value_type...>;
   const auto row_of = [&](const Picks& picks) {
-    std::size_t axis = 0;
-    return Row{axes[picks[axis++]]...};  // Braces evaluate from left to right.
+    return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+      return Row{axes[picks[Axis]]...};
+    }(std::index_sequence_for<Axes...>());
   };
   std::vector<Row> rows;
   const auto is_allowed = [&](const Picks& picks) { return std::apply(allowed, row_of(picks)); };

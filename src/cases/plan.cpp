@@ -61,6 +61,13 @@ Expr Slot::vector_offset(const Expr& index) const {
   return advanced(offset_parameter, index, stride_parameter);
 }
 
+Slot Slot::rows(std::uint32_t from, std::uint32_t number) const {
+  Slot part = *this;
+  part.first.offset += std::uint64_t{from} * first.stride;
+  part.shape.rows = number;
+  return part;
+}
+
 Data::Data(job::Job& job, oracle::Expectation& expectation, Rule rule, std::uint64_t seed,
            const oracle::Latitude& latitude)
     : job_(job), expectation_(expectation), rule_(rule), random_(seed), latitude_(latitude) {}
@@ -151,6 +158,12 @@ std::uint32_t Plan::group_size() {
 
 std::uint32_t Plan::waves() {
   return facts_read_.emplace_back(divide_up(launch_.group_size, launch_.wave_size));
+}
+
+void Plan::dispatch_instances(MatrixScope scope, std::uint32_t count) {
+  std::uint32_t in_group = launch_.group_size;
+  if (scope == MatrixScope::Wave) in_group = divide_up(launch_.group_size, launch_.wave_size);
+  groups_ = scope == MatrixScope::ThreadGroup ? count : divide_up(count, in_group);
 }
 
 Expr Plan::parameter(std::string_view name, std::uint32_t value) {
@@ -297,7 +310,7 @@ void Plan::accumulate(const Slot& slot, const Expr& value, const Expr& index) {
 
 void Plan::realise(job::Job& job, oracle::Expectation& expectation, Rule rule, std::uint64_t seed,
                    const oracle::Latitude& latitude) const {
-  job::Dispatch dispatch{.groups = {groups_, 1, 1}};
+  job::Dispatch dispatch;
   for (const Storage& storage : storage_) {
     const std::size_t position = job.buffers.size();
     if (storage.judged) expectation.buffers.push_back({position, storage.name});

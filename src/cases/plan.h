@@ -62,6 +62,8 @@ struct Slot {
   oracle::Placement placement(std::uint32_t index = 0) const;
   kernel::Place place(const Expr& index = 0) const;
   Expr vector_offset(const Expr& index = 0) const;
+  // Some of the slot's vectors, for Data to fill or to judge apart from the others.
+  Slot rows(std::uint32_t from, std::uint32_t number) const;
 };
 
 // Which matrix of a slot is meant, and how a failure speaks of it.
@@ -118,6 +120,9 @@ class Plan {
   Expr threads() const { return launch_.group_size; }
 
   void dispatch(std::uint32_t groups) { groups_ = groups; }
+  // Enough groups for this many threads, waves or groups. It too leaves the data free.
+  void dispatch_instances(MatrixScope scope, std::uint32_t count);
+  std::uint32_t groups() const { return groups_; }
   Expr parameter(std::string_view name, std::uint32_t value);
   // Only for a gate that a source asks for and the shader does not imply.
   void gate(const caps::Requirement& requirement) { gates_.push_back(requirement); }
@@ -153,7 +158,7 @@ class Plan {
   // The rest is for the framework.
   const std::vector<std::uint32_t>& launch_facts_read() const { return facts_read_; }
   const std::vector<caps::Requirement>& gates() const { return gates_; }
-  // Leaves the job's one dispatch without its shader.
+  // Leaves the job's one dispatch without its shader and its groups.
   void realise(job::Job& job, oracle::Expectation& expectation, Rule rule, std::uint64_t seed,
                const oracle::Latitude& latitude) const;
 

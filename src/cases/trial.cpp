@@ -33,6 +33,7 @@ Candidate plan_at(const Case& test, Launch launch, const caps::Capabilities* cap
     const caps::Applicability gated = caps::applicability(gate, *capabilities);
     outcome.verdict = gated.verdict;
     outcome.reason = gated.reason;
+    outcome.answered.insert(outcome.answered.end(), gated.answered.begin(), gated.answered.end());
   }
   return candidate;
 }
@@ -122,7 +123,10 @@ const Trial& Trials::of(const Candidate& candidate) {
   }
   trial_.launch = candidate.launch;
   for (job::Step& step : trial_.job.steps) {
-    if (auto* dispatch = std::get_if<job::Dispatch>(&step)) dispatch->shader = candidate.shader;
+    if (auto* dispatch = std::get_if<job::Dispatch>(&step)) {
+      dispatch->shader = candidate.shader;
+      dispatch->groups = {candidate.plan->groups(), 1, 1};
+    }
   }
   return trial_;
 }

@@ -83,6 +83,12 @@ bool may_flush_subnormals(ComponentType type) {
   return type == ComponentType::F32 || type == ComponentType::BFloat16;
 }
 
+Acceptable rounded_once(ComponentType type, const Number& value) {
+  Acceptable result = neighbours(type, value);
+  result.or_zero = value.is_zero() || (may_flush_subnormals(type) && is_subnormal(type, value));
+  return result;
+}
+
 Acceptable converted(ComponentType from, Bits bits, ComponentType to) {
   const Number value = decode(from, bits);
   if (value.is_nan()) {

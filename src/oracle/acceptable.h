@@ -48,6 +48,9 @@ AcceptableMatrix uniformly(ComponentType type, Shape shape, const Acceptable& ea
 // Direct3D lets F32 subnormals be flushed to zero, and BFloat16 is the upper half of F32.
 bool may_flush_subnormals(ComponentType type);
 
+// An exact result, rounded to either neighbour in a float type.
+Acceptable rounded_once(ComponentType type, const Number& value);
+
 // The data conversion rules of proposal 0035.
 Acceptable converted(ComponentType from, Bits bits, ComponentType to);
 AcceptableMatrix converted(const Matrix& matrix, ComponentType to);

@@ -104,6 +104,40 @@ class Lines {
   std::vector<std::int32_t> quanta_;
 };
 
+// Of a number that is not zero.
+template <typename Int>
+unsigned trailing_zeros(const Int& value) {
+  if constexpr (std::is_same_v<Int, BigInt>) {
+    return lsb(value);
+  } else {
+    const auto low = static_cast<std::uint64_t>(value);
+    if (low != 0) return std::countr_zero(low);
+    return 64 + std::countr_zero(static_cast<std::uint64_t>(static_cast<Int128>(value) >> 64));
+  }
+}
+
+template <typename Int>
+Dot<Int> dot_of(const Int* a, const Int* b, std::size_t length, std::int32_t quantum) {
+  Dot<Int> dot{.quantum = quantum};
+  Int used_bits = 0;
+  for (std::size_t k = 0; k < length; ++k) {
+    if (!std::is_same_v<Int, std::int64_t> && (a[k] == 0 || b[k] == 0)) continue;
+    const Int term = a[k] * b[k];
+    const Int size = term < 0 ? -term : term;
+    dot.total += term;
+    dot.magnitude += size;
+    dot.terms += term != 0 ? 1 : 0;
+    used_bits |= size;
+  }
+  if (dot.terms == 0) return dot;
+  // The terms may lie on a coarser grid than the lines that they come from.
+  const unsigned coarser = trailing_zeros(used_bits);
+  dot.total = dot.total < 0 ? -(-dot.total >> coarser) : dot.total >> coarser;
+  dot.magnitude >>= coarser;
+  dot.quantum += static_cast<std::int32_t>(coarser);
+  return dot;
+}
+
 template <typename Int, typename Visit>
 void dots_in(const Lines& rows, const Lines& columns, const Visit& visit) {
   const std::vector<Int> a = rows.whole_numbers<Int>();
@@ -111,14 +145,7 @@ void dots_in(const Lines& rows, const Lines& columns, const Visit& visit) {
   const std::size_t length = rows.length();
   for (std::size_t i = 0; i < rows.quanta().size(); ++i) {
     for (std::size_t j = 0; j < columns.quanta().size(); ++j) {
-      Dot<Int> dot{.quantum = rows.quanta()[i] + columns.quanta()[j]};
-      for (std::size_t k = 0; k < length; ++k) {
-        const Int term = a[i * length + k] * b[j * length + k];
-        dot.total += term;
-        dot.magnitude += term < 0 ? -term : term;
-        dot.terms += term != 0 ? 1 : 0;
-      }
-      visit(dot);
+      visit(dot_of(&a[i * length], &b[j * length], length, rows.quanta()[i] + columns.quanta()[j]));
     }
   }
 }
@@ -199,12 +226,14 @@ struct Terms {
   Wide slack;  // How far flushed or narrowed operands can move the total.
   std::uint32_t count = 0;
   std::int32_t quantum = 0;
+  std::int32_t digits = 0;  // No term has more significant bits.
 
   void add(ComponentType type, const Number& addend) {
     if (addend.is_zero()) return;
     total = total + Wide::of(addend);
     magnitude = magnitude + Wide::of(addend.abs());
     if (may_be_flushed(type, addend)) slack = slack + Wide::of(addend.abs());
+    digits = std::max(digits, precision(type));
     quantum = count++ == 0 ? addend.exponent() : std::min(quantum, addend.exponent());
   }
 };
@@ -223,7 +252,8 @@ std::optional<Wide> error_bound(const Terms& terms, ComponentType working) {
     return Wide{};
   }
 
-  Wide fixed = terms.slack + (terms.magnitude + terms.slack).scaled(1 - digits);
+  Wide fixed = terms.slack;
+  if (terms.digits > digits) fixed = fixed + (terms.magnitude + terms.slack).scaled(1 - digits);
   if (!on_grid) fixed = fixed + Wide{2 * terms.count, finest};
   // Each addition loses less than one unit in the last place of the largest partial sum, errors
   // included. Find the least unit that is consistent with the error that it causes.
@@ -238,6 +268,9 @@ std::optional<Wide> error_bound(const Terms& terms, ComponentType working) {
 
 Acceptable interval(const Terms& terms, ComponentType result,
                     const std::vector<ComponentType>& working_types) {
+  if (terms.count == 1 && terms.slack.digits == 0 && working_types.size() == 1) {
+    return rounded_once(result, terms.total.shortened());
+  }
   Wide error;
   for (const ComponentType working : working_types) {
     const std::optional<Wide> bound = error_bound(terms, working);
@@ -274,7 +307,7 @@ std::vector<ComponentType> working_types(const Product& product, const Latitude&
   using enum ComponentType;
   std::vector<ComponentType> types = {product.result};
   if (!latitude.narrower_sums) return types;
-  types.push_back(F16);
+  if (product.result != F16) types.push_back(F16);
   if (product.a.type == BFloat16 || product.b.type == BFloat16) types.push_back(BFloat16);
   return types;
 }
@@ -327,7 +360,8 @@ AcceptableMatrix bounded_product(const Product& product, const Latitude& latitud
                 magnitude,
                 Wide{largest_dot.magnitude, largest_dot.quantum} - magnitude,
                 dot.terms,
-                dot.quantum};
+                dot.quantum,
+                precision(product.a.type) + precision(product.b.type)};
     if (product.addend && product.addend->at(at).is_finite()) {
       terms.add(product.addend->type, product.addend->at(at));
     }
@@ -338,6 +372,21 @@ AcceptableMatrix bounded_product(const Product& product, const Latitude& latitud
       element = Acceptable::same_value(product.result, encode(product.result, *special));
     }
     result.elements.push_back(element);
+  });
+  return result;
+}
+
+AcceptableMatrix bounded_sum(const Matrix& a, const Matrix& b) {
+  AcceptableMatrix result{a.type, a.shape};
+  for_each_coordinate(a.shape, [&](Coordinate at) {
+    const Product sum{block(b, at, {1, 1}), filled(ComponentType::U8, {1, 1}, 1), a.type,
+                      block(a, at, {1, 1})};
+    const Number x = a.at(at);
+    const Number y = b.at(at);
+    const bool plain = x.is_finite() && y.is_finite() && !may_be_flushed(a.type, x) &&
+                       !may_be_flushed(b.type, y) && encode_exactly(a.type, y);
+    result.elements.push_back(plain ? rounded_once(a.type, (Wide::of(x) + Wide::of(y)).shortened())
+                                    : bounded_product(sum).elements.front());
   });
   return result;
 }

@@ -36,4 +36,7 @@ AcceptableMatrix exact_product(const Product& product, const Latitude& latitude)
 // Every result that rounding can lead to, for a float result and any operands.
 AcceptableMatrix bounded_product(const Product& product, const Latitude& latitude = {});
 
+// The same for a + b, element by element, in the float type of `a`.
+AcceptableMatrix bounded_sum(const Matrix& a, const Matrix& b);
+
 }  // namespace tilecheck::oracle

@@ -1,0 +1,125 @@
+// A matrix product that is made of tiles, as an application computes it.
+#include "cases/family.h"
+#include "cases/instances.h"
+#include "cases/operands.h"
+
+namespace tilecheck::cases {
+namespace {
+
+using enum ComponentType;
+using enum MatrixScope;
+using enum MatrixUse;
+using oracle::exact_product;
+
+struct Gemm {
+  MatrixScope scope;
+  caps::ProductTypes types;
+  ProductShape tile;
+  ProductShape tiles;  // How many along each dimension.
+};
+
+// A tile starts at a multiple of 128 bytes, so the tiles of a row lie that far apart.
+struct Tiled {
+  Slot slot;
+  Shape tile;
+
+  Tiled(Plan& plan, std::string_view name, Access access, ComponentType type, Shape each,
+        Shape count)
+      : slot(plan.matrices(
+            plan.buffer(name, access), name, type,
+            {each.rows * count.rows, count.columns * kMatrixAlignment / size_of(type)})),
+        tile(each) {}
+
+  kernel::Place place(const Expr& row, const Expr& column) const {
+    kernel::Place at = slot.place();
+    at.offset = at.offset + row * tile.rows * at.stride + column * kMatrixAlignment;
+    return at;
+  }
+
+  // Each tile as a slot of its own, with where it lies in the whole matrix.
+  template <typename Visit>
+  void for_each_tile(Shape whole, const Visit& visit) const {
+    const Shape count{whole.rows / tile.rows, whole.columns / tile.columns};
+    oracle::for_each_coordinate(count, [&](Coordinate at) {
+      Slot part = slot.rows(at.row * tile.rows, tile.rows);
+      part.first.offset += at.column * kMatrixAlignment;
+      part.shape = tile;
+      part.name = fmt::format("{}, tile ({}, {})", slot.name, at.row, at.column);
+      visit(part, Coordinate{at.row * tile.rows, at.column * tile.columns});
+    });
+  }
+  void put(Data& data, const Matrix& values) const {
+    for_each_tile(values.shape, [&](const Slot& part, Coordinate at) {
+      data.put(part, block(values, at, tile));
+    });
+  }
+};
+
+// C += A * B in place. Each wave or group owns one tile of C, and loops over K.
+void plan_gemm(Plan& plan, const Gemm& test) {
+  const auto& [scope, types, tile, tiles] = test;
+  const Tiled a(plan, "a", Access::ReadOnly, types.a, tile.a(), tiles.a());
+  const Tiled b(plan, "b", Access::ReadOnly, types.b, tile.b(), tiles.b());
+  const Tiled c(plan, "c", Access::Writable, types.accumulator, tile.accumulator(),
+                tiles.accumulator());
+  const Expr columns = plan.parameter("tile_columns", tiles.n);
+  const Expr steps = plan.parameter("k_steps", tiles.k);
+  kernel::Builder& shader = plan.shader();
+  const auto load = [&](const Tiled& from, MatrixUse use, const Expr& row, const Expr& column) {
+    return shader.load_matrix(from.slot.name, {from.slot.type, from.tile, use, test.scope},
+                              from.place(row, column));
+  };
+  for_each_instance(plan, scope, tiles.m * tiles.n, [&](const Expr& index) {
+    const Expr row = shader.declare("row", index / columns);
+    const Expr column = shader.declare("column", index % columns);
+    const Expr sum = load(c, Accumulator, row, column);
+    shader.loop("k", 0, steps, 1, [&](const Expr& k) {
+      const Expr left = load(a, A, row, k);
+      shader.multiply_accumulate(sum, left, load(b, B, k, column));
+    });
+    shader.store_matrix(sum, c.place(row, column));
+  });
+
+  const OperandRequest request{
+      types, {tile.m * tiles.m, tile.k * tiles.k, tile.n * tiles.n}, types.accumulator};
+  plan.data([=](Data& data) {
+    const oracle::Product product = exact_operands(data.random(), request, Style::Dense);
+    a.put(data, product.a);
+    b.put(data, product.b);
+    c.put(data, *product.addend);
+    const Matrix result = exact_product(product);
+    c.for_each_tile(result.shape, [&](const Slot& part, Coordinate at) {
+      data.expect(part, same_values(block(result, at, c.tile)));
+    });
+  });
+}
+
+Case gemm(const Gemm& test, Level level = Level::Quick) {
+  Draft draft("application.gemm", "gemm");
+  draft.with("scope", test.scope).with("types", test.types).with("shape", test.tile);
+  draft.variant("tiles", test.tiles).note("type", test.types.a).level(level);
+  draft.checks({Rule::MultiplyAccumulate, Rule::MatrixIsValue, scope_rule(test.scope)});
+  draft.purpose(fmt::format("Each {} adds one tile of a larger product in place, in a loop over K.",
+                            name(test.scope)));
+  return draft.runs(instance_groups(test.scope), [=](Plan& plan) { plan_gemm(plan, test); });
+}
+
+}  // namespace
+
+Cases gemm_cases() {
+  Cases cases;
+  for (const MatrixScope scope : kUniformScopes) {
+    for (const caps::ProductTypes& types :
+         {caps::ProductTypes{F16, F16, F32}, {F16, F16, F16}, {I8, I8, I32}}) {
+      const ProductShape tile{16, size_of(types.a) == 1 ? 32U : 16U, 16};
+      for (const ProductShape each :
+           {scope == Wave ? ProductShape{8, 8, 8} : ProductShape{32, 32, 32}, tile}) {
+        cases.push_back(gemm({scope, types, each, {3, 5, 2}}));
+        cases.push_back(gemm({scope, types, each, {7, 9, 6}}, Level::Full));
+      }
+    }
+  }
+  return cases;
+}
+
+}  // namespace tilecheck::cases

@@ -1,0 +1,53 @@
+// Threads add the outer products of their vectors to one matrix, with a result that is exact.
+#include "cases/family.h"
+#include "cases/products.h"
+
+namespace tilecheck::cases {
+namespace {
+
+using enum ComponentType;
+
+constexpr std::array kInputs = {I16, U16, I32, U32, I64, U64, F16, F32, F64};
+constexpr auto kSmallShapes = std::to_array<Shape>({{1, 1}, {4, 8}, {8, 4}, {3, 5}, {17, 9}});
+constexpr auto kLargeShapes = std::to_array<Shape>({{128, 128}, {128, 4}, {1, 128}, {65, 33}});
+
+Case outer_product(const OuterProduct& product, Style style, Level level = Level::Quick) {
+  Draft draft = draft_of("outer_product", product).variant("data", style).level(level);
+  draft.purpose("Each thread adds the outer product of its two vectors to one matrix, exactly.");
+  return draft.runs(threads(product.threads),
+                    [=](Plan& plan) { plan_product(plan, product, exact_samples(style)); });
+}
+
+}  // namespace
+
+Cases outer_product_cases() {
+  Cases cases;
+  for (const auto& [input, result] : {std::pair(F16, F16), {F16, F32}, {F32, F32}}) {
+    for (const Style style : kStyles) {
+      cases.push_back(outer_product({input, result, {16, 8}}, style));
+      cases.push_back(outer_product({input, result, {16, 16}, 6, 2}, style));
+    }
+    // The largest wave is full, and a second one has begun.
+    cases.push_back(outer_product({input, result, {8, 12}, 136}, Style::Dense));
+    for (const Shape shape : joined(kSmallShapes, kLargeShapes)) {
+      cases.push_back(outer_product({input, result, shape, 3}, Style::Dense));
+    }
+  }
+
+  const auto of_one_kind = [](ComponentType input, ComponentType result, const auto&...) {
+    return is_float(input) == is_float(result);
+  };
+  const std::array styles = {Style::Dense, Style::WideA, Style::WideB, Style::Extreme};
+  for (const auto& [input, result, shape, style, count] :
+       pairwise_where(of_one_kind, kInputs, kComponentTypes, kSmallShapes, styles,
+                      std::to_array<std::uint32_t>({1, 5}))) {
+    cases.push_back(outer_product({input, result, shape, count}, style));
+  }
+  for (const auto& [input, result, shape, style] :
+       pairwise_where(of_one_kind, kInputs, kComponentTypes, kLargeShapes, kStyles)) {
+    cases.push_back(outer_product({input, result, shape, 4, 2}, style, Level::Full));
+  }
+  return cases;
+}
+
+}  // namespace tilecheck::cases
