@@ -10,8 +10,7 @@
 
 namespace tilecheck::cpu {
 
-// A planted bug. It overrides what it gets wrong, and calls `Operations` for the rest. A device
-// with a fault runs on one thread.
+// The operations of a device with planted bugs, which runs on one thread.
 class Fault : public Operations {
  public:
   using Operations::Operations;
@@ -25,7 +24,7 @@ class Fault : public Operations {
   virtual void create_pipeline(const program::Program& /*program*/, std::uint32_t /*wave_size*/) {}
 };
 
-// Throws InputError for an unknown name.
-std::unique_ptr<Fault> make_fault(std::string_view name, const Choices& choices);
+// One name, or several with commas between them. Throws InputError for one that is unknown.
+std::unique_ptr<Fault> make_fault(std::string_view names, const Choices& choices);
 
 }  // namespace tilecheck::cpu

@@ -1,0 +1,90 @@
+// Accesses that reach past the end of a view.
+#include "devices/cpu/faults/catalogue.h"
+#include "devices/cpu/linalg/addressing.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+void check_against_the_buffer(Transfer& t) {
+  t.place.memory.size += t.place.memory.bytes_after;
+  t.run();
+}
+
+Runs runs_of(const Transfer& t) {
+  return runs_of(t.tile.shape(), t.place);
+}
+
+bool fits(const Transfer& t) {
+  return t.place.offset + runs_of(t).extent() <= t.place.memory.size;
+}
+
+}  // namespace
+
+std::vector<PlantedFault> bounds_faults() {
+  return {
+      {"load-ignores-view", "A load is checked against the buffer's end, not the view's.",
+       Site::Load, check_against_the_buffer},
+      {"store-ignores-view", "A store is checked against the buffer's end, not the view's.",
+       Site::Store, check_against_the_buffer},
+      {"accumulate-ignores-view", "A matrix accumulates past the end of the view.",
+       Site::AccumulateStore, check_against_the_buffer},
+      {"vector-accumulate-ignores-view", "A vector accumulates past the end of the view.",
+       Site::VectorAccumulate, check_against_the_buffer},
+      {"thread-load-ignores-view", "Only loads of Thread matrices read past the end of the view.",
+       Site::Load,
+       [](Transfer& t) { t.scope == MatrixScope::Thread ? check_against_the_buffer(t) : t.run(); }},
+      {"bounds-off-by-one", "An element that ends where the view does is out of bounds.",
+       kBufferSites | Site::VectorAccumulate,
+       [](Transfer& t) {
+         if (t.place.memory.size > 0) --t.place.memory.size;
+         t.run();
+       }},
+      {"bounds-include-last-padding",
+       "A matrix is dropped unless the padding after its last line is in bounds too.", kBufferSites,
+       [](Transfer& t) {
+         const Runs runs = runs_of(t);
+         if (t.place.offset + runs.count * runs.stride <= t.place.memory.size) t.run();
+       }},
+      {"bounds-checked-by-line", "A row or column that is partly out of bounds is dropped whole.",
+       kBufferSites,
+       [](Transfer& t) {
+         Place& place = t.place;
+         if (!fits(t) && place.stride != 0 && place.offset < place.memory.size) {
+           const std::uint64_t rest = (place.memory.size - place.offset) % place.stride;
+           if (rest < runs_of(t).bytes) place.memory.size -= rest;
+         }
+         t.run();
+       }},
+      {"bounds-rounded-up-to-16", "A view's size is rounded up to 16 bytes.",
+       kBufferSites | Site::VectorAccumulate,
+       [](Transfer& t) {
+         Memory& memory = t.place.memory;
+         memory.size =
+             std::min(round_up<std::uint64_t>(memory.size, 16), memory.size + memory.bytes_after);
+         t.run();
+       }},
+      {"load-out-of-bounds-keeps-registers",
+       "A load that starts out of bounds gives what the registers held, not zeros.", Site::Load,
+       [](Transfer& t) {
+         t.run();
+         if (t.place.offset < t.place.memory.size) return;
+         for (std::uint32_t i = 0; i < t.tile.count(); ++i) t.tile.set_bits(i, 0x3c3c3c3c3c3c3c3c);
+       }},
+      {"address-wraps-at-4g", "Addresses are summed in 32 bits, so a huge offset comes back in.",
+       Site::Load | Site::Store,
+       [](Transfer& t) {
+         constexpr std::uint64_t kWrap = std::uint64_t{1} << 32;
+         t.run();
+         if (t.place.layout != MatrixLayout::RowMajor) return;
+         for (std::uint32_t row = 0; row < t.tile.rows(); ++row) {
+           if (t.place.offset + row * t.place.stride < kWrap) continue;
+           Transfer line = t.part({row, 0}, {1, t.tile.columns()});
+           line.place.offset %= kWrap;
+           line.run();
+           t.tile.paste({row, 0}, line.tile);
+         }
+       }},
+  };
+}
+
+}  // namespace tilecheck::cpu

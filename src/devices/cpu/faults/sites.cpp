@@ -1,0 +1,49 @@
+#include "devices/cpu/faults/sites.h"
+
+namespace tilecheck::cpu {
+namespace {
+
+Sites site_of(program::Op op) {
+  using program::Op;
+  switch (op) {
+    case Op::MatrixLoad: return Site::Load;
+    case Op::MatrixStore: return Site::Store;
+    case Op::MatrixAccumulateStore: return Site::AccumulateStore;
+    case Op::SharedMatrixLoad: return Site::SharedLoad;
+    case Op::SharedMatrixStore: return Site::SharedStore;
+    case Op::SharedMatrixAccumulate: return Site::SharedAccumulate;
+    case Op::VectorAccumulate: return Site::VectorAccumulate;
+    case Op::MatrixFill: return Site::Splat;
+    case Op::MatrixCast: return Site::Cast;
+    case Op::Convert: return Site::Convert;
+    case Op::MatrixMultiply: return Site::Multiply;
+    case Op::MatrixAccumulate: return Site::Accumulate;
+    case Op::MatVec: return Site::MatVec;
+    case Op::OuterProduct: return Site::OuterProduct;
+    case Op::AccumulatorLayout: return Site::AccumulatorLayout;
+    case Op::MatrixLength: return Site::Length;
+    case Op::MatrixGetCoordinate: return Site::GetCoordinate;
+    case Op::MatrixGet: return Site::Get;
+    case Op::MatrixSet: return Site::Set;
+    default: return {};
+  }
+}
+
+}  // namespace
+
+Sites sites_of(const job::Job& job) {
+  Sites sites;
+  for (const job::Step& step : job.steps) {
+    const auto* dispatch = std::get_if<job::Dispatch>(&step);
+    if (dispatch == nullptr) {
+      sites |= Site::LayoutConversion;
+      continue;
+    }
+    for (const program::Block& block : dispatch->shader->program.blocks) {
+      for (const program::Instruction& one : block.instructions) sites |= site_of(one.op);
+    }
+  }
+  return sites;
+}
+
+}  // namespace tilecheck::cpu
