@@ -31,6 +31,14 @@ std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised) 
   FAMILY(seed_matvec);
 
   // Moving data, one operation at a time.
+  FAMILY(ladder);
+  FAMILY(load_store);
+  FAMILY(bounds);
+  FAMILY(splat);
+  FAMILY(element);
+  FAMILY(accumulator_layout);
+  FAMILY(atomic);
+  FAMILY(relaxed_start);
 
   // Arithmetic.
   FAMILY(cast);
@@ -42,6 +50,8 @@ std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised) 
   FAMILY(rounding);
 
   // Operations together.
+  FAMILY(control_flow);
+  FAMILY(divergence);
   FAMILY(gemm);
   FAMILY(network);
 

@@ -1,0 +1,204 @@
+// InterlockedAccumulate of matrices, vectors and outer products, from one contender to thousands.
+#include "cases/contention.h"
+#include "cases/family.h"
+#include "cases/matrix_types.h"
+
+namespace tilecheck::cases {
+namespace {
+
+using enum ComponentType;
+using enum MatrixScope;
+
+struct Variant {
+  std::string_view name;
+  std::string_view purpose;
+  std::uint32_t contenders;
+  Spread spread = Spread::Same;
+  bool subnormal = false;
+};
+
+// F8_E5M2 can count 6 contenders, the other 8-bit integers 126, and F16 2046.
+constexpr Variant kSingle{"single", "The control: there is no contention.", 1};
+constexpr Variant kFew{"few", "Six contenders add to the same elements.", 6};
+constexpr Variant kMany{"many", "Ninety contenders add to the same elements.", 90};
+constexpr Variant kThousands{"thousands", "2040 contenders add to the same elements.", 2040};
+constexpr Variant kOverlapping{"overlapping", "Six contenders add to places that overlap.", 6,
+                               Spread::Overlapping};
+constexpr Variant kNeighbouring{"neighbouring", "Six contenders add to places that adjoin.", 6,
+                                Spread::Neighbouring};
+constexpr Variant kCrowded{"many_overlapping", "Ninety contenders add to places that overlap.", 90,
+                           Spread::Overlapping};
+constexpr Variant kSubnormal{"subnormal", "Six contenders add subnormal amounts.", 6, Spread::Same,
+                             true};
+constexpr Variant kFar{"far", "Six contenders add to elements past 64 KiB.", 6};
+
+Draft draft_of(const Contention& test) {
+  const auto [component, shape, use, scope] = test.type;
+  if (test.addend == Addend::Vector) {
+    Draft draft("atomic.vector", "interlocked_accumulate");
+    draft.note("destination", "vector").with("type", component).note("scope", scope);
+    return draft.with("length", std::to_string(shape.columns));
+  }
+  const bool outer = test.addend == Addend::OuterProduct;
+  Draft draft("atomic", "interlocked_accumulate");
+  if (outer) {
+    draft.with("destination", "outer_product");
+  } else {
+    draft.with("destination", is_shared(test.destination) ? name(test.destination) : "buffer");
+  }
+  draft.with("type", component);
+  if (test.source) draft.with("source", fmt::format("from_{}", name(*test.source)));
+  if (outer) return draft.note("scope", scope).with("shape", shape);
+  return draft.with("scope", scope).with("shape", shape).with("layout", test.layout);
+}
+
+void add(Cases& cases, Contention test, const Variant& variant, Level level) {
+  test.contenders = variant.contenders;
+  test.spread = variant.spread;
+  test.subnormal = variant.subnormal;
+  if (!is_possible(test)) return;
+  Draft draft = draft_of(test);
+  if (test.largest_group) draft.with("group", GroupForm::Largest);
+  draft.variant("variant", variant.name).purpose(std::string(variant.purpose)).level(level);
+  cases.push_back(contention_case(draft, test));
+}
+
+void add_variants(Cases& cases, Contention test, Level level) {
+  const std::uint32_t elements = test.type.shape.elements();
+  add(cases, test, kFew, level);
+  if (is_large(test.type.shape)) return add(cases, test, kOverlapping, Level::Full);
+  for (const Variant& variant : {kSingle, kOverlapping, kNeighbouring}) {
+    add(cases, test, variant, level);
+  }
+  if (!test.source) add(cases, test, kSubnormal, level);
+  add(cases, test, kMany, elements <= 256 ? level : Level::Full);
+  add(cases, test, kCrowded, Level::Full);
+  if (elements <= 256) add(cases, test, kThousands, elements <= 16 ? level : Level::Full);
+  if (is_shared(test.destination)) return;
+  test.offset += 0x10000;
+  add(cases, test, kFar, level);
+}
+
+// The largest numbers of contenders, at the quick level too.
+void add_crowds(Cases& cases, Contention test) {
+  add_variants(cases, test, Level::Quick);
+  add(cases, test, kThousands, Level::Quick);
+  add(cases, test, kCrowded, Level::Quick);
+  test.largest_group = true;
+  add(cases, test, kThousands, test.type.component == F32 ? Level::Quick : Level::Full);
+}
+
+Contention matrices(const MatrixType& type, Memory destination, MatrixLayout layout) {
+  return {Addend::Matrix, type, destination, layout};
+}
+
+MatrixType accumulator(ComponentType component, Shape shape, MatrixScope scope) {
+  return {component, shape, MatrixUse::Accumulator, scope};
+}
+
+void add_matrices(Cases& cases) {
+  std::size_t turn = 0;
+  for (const ComponentType component : kComponentTypes) {
+    ++turn;
+    // A packed array takes only the types that are not native.
+    const std::size_t arrays = is_native(component) ? 0 : 2;
+    for (std::size_t i = 0; i < 4; ++i) {
+      const MatrixScope scope = kUniformScopes[i % 2];
+      const Memory destination =
+          i < 2 ? Memory::RwBuffer : kSharedMemories[arrays + (turn / 2 + i) % 2];
+      // Group-shared memory has no room for the largest, and the layouts alternate with the scope.
+      const Extent quick = kExtents[(turn + i) % (i < 2 ? 5 : 4)];
+      for (const Extent extent : kExtents) {
+        for (const MatrixLayout layout : kPlainLayouts) {
+          Contention test = matrices(matrix_type(component, MatrixUse::Accumulator, scope, extent),
+                                     destination, layout);
+          if (!is_possible(test)) test.type.shape = {12, 20};
+          const bool picked = extent == quick && layout == kPlainLayouts[(turn + i) % 2];
+          add_variants(cases, test, picked ? Level::Quick : Level::Full);
+        }
+      }
+    }
+  }
+}
+
+void add_hardware_matrices(Cases& cases) {
+  using enum MatrixLayout;
+  for (const Memory destination : {Memory::RwBuffer, Memory::GroupShared}) {
+    add_crowds(cases, matrices(accumulator(F32, {16, 16}, Wave), destination, RowMajor));
+    for (const Contention& test :
+         {matrices(accumulator(F16, {16, 16}, Wave), destination, RowMajor),
+          matrices(accumulator(I32, {16, 16}, Wave), destination, ColMajor),
+          matrices(accumulator(F32, {8, 8}, Wave), destination, RowMajor),
+          matrices(accumulator(F32, {16, 8}, Wave), destination, ColMajor),
+          matrices(accumulator(F32, {32, 16}, ThreadGroup), destination, RowMajor)}) {
+      add_variants(cases, test, Level::Quick);
+    }
+  }
+  add_variants(cases,
+               matrices(accumulator(F32, {16, 16}, Wave), Memory::GroupSharedVectors, ColMajor),
+               Level::Quick);
+}
+
+// The sources agree on a conversion only into a packed array, which names its type.
+void add_conversions(Cases& cases) {
+  std::size_t turn = 0;
+  for (const ComponentType target : {I8, U8, E4M3FN, E5M2, BFloat16}) {
+    for (const ComponentType source : {F32, F16, is_float(target) ? F64 : I32}) {
+      ++turn;
+      Contention test = matrices(accumulator(target, {16, 16}, Wave), kSharedMemories[2 + turn % 2],
+                                 kPlainLayouts[turn / 2 % 2]);
+      test.source = source;
+      add_variants(cases, test, source == F32 || target == I8 ? Level::Quick : Level::Full);
+    }
+  }
+}
+
+void add_vectors(Cases& cases) {
+  const auto vectors = [](ComponentType component, std::uint32_t length) {
+    // An odd multiple of 64 bytes, where a matrix may not start.
+    return Contention{.addend = Addend::Vector,
+                      .type = accumulator(component, {1, length}, Thread),
+                      .offset = 192};
+  };
+  constexpr auto kLengths = std::to_array<std::uint32_t>({1, 3, 4, 7, 16, 33, 64, 129, 1024});
+  std::size_t turn = 0;
+  for (const ComponentType component : kComponentTypes) {
+    if (!is_native(component)) continue;
+    for (std::size_t i = 0; i < kLengths.size(); ++i) {
+      const bool picked = (i + turn) % kLengths.size() % 4 == 1;
+      add_variants(cases, vectors(component, kLengths[i]), picked ? Level::Quick : Level::Full);
+    }
+    ++turn;
+  }
+  add_crowds(cases, vectors(F16, 37));
+  add_crowds(cases, vectors(F32, 24));
+}
+
+void add_outer_products(Cases& cases) {
+  const auto outer = [](ComponentType input, ComponentType result, Shape shape) {
+    return Contention{.addend = Addend::OuterProduct,
+                      .type = accumulator(result, shape, Thread),
+                      .layout = MatrixLayout::OuterProductOptimal,
+                      .source = input};
+  };
+  add_crowds(cases, outer(F16, F16, {8, 16}));
+  add_crowds(cases, outer(F16, F32, {16, 8}));
+  for (const ComponentType type : {F32, F64, I16, U16, I32, U32, I64, U64}) {
+    const bool common = type == F32 || type == I32 || type == U64;
+    add_variants(cases, outer(type, type, {5, 7}), common ? Level::Quick : Level::Full);
+  }
+}
+
+}  // namespace
+
+Cases atomic_cases() {
+  Cases cases;
+  add_hardware_matrices(cases);
+  add_matrices(cases);
+  add_conversions(cases);
+  add_vectors(cases);
+  add_outer_products(cases);
+  return cases;
+}
+
+}  // namespace tilecheck::cases

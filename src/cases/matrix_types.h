@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "cases/draft.h"
+#include "spec/matrix.h"
+
+// The Wave and ThreadGroup matrices that the families about one matrix at a time choose from.
+namespace tilecheck::cases {
+
+enum class Extent : std::uint8_t { Smallest, Odd, Square, Oblong, Largest };
+
+inline constexpr std::array kExtents = {Extent::Smallest, Extent::Odd, Extent::Square,
+                                        Extent::Oblong, Extent::Largest};
+
+// The other three arguments pick one of the extent's legal shapes, so that a family meets many.
+MatrixType matrix_type(ComponentType component, MatrixUse use, MatrixScope scope, Extent extent);
+
+// What today's drivers construct. A generated sample may hold none of these.
+std::vector<MatrixType> hardware_matrices();
+
+struct SampledMatrix {
+  MatrixType type;
+  Level level = Level::Full;
+};
+
+// Every combination. The quick level has the hardware's matrices and each component type once at
+// each scope; `turn` says with which use and extent, so that two families can differ.
+std::vector<SampledMatrix> sampled_matrices(std::uint32_t turn);
+
+// Too costly to run with every kind of data.
+constexpr bool is_large(Shape shape) {
+  return shape.elements() > 1024;
+}
+
+// Groups for ThreadGroup scope, beside the two waves that any_group() prefers.
+enum class GroupForm : std::uint8_t { OneWave, ThreeWaves, PartialWave, Largest };
+
+inline constexpr std::array kGroupForms = {GroupForm::OneWave, GroupForm::ThreeWaves,
+                                           GroupForm::PartialWave, GroupForm::Largest};
+
+std::string_view name(GroupForm form);
+GroupSizes groups_of(GroupForm form);
+
+// Adds the type, use, scope and shape.
+Draft with_matrix(Draft draft, const MatrixType& type);
+
+}  // namespace tilecheck::cases
