@@ -103,15 +103,40 @@ class CaseRun {
     return true;
   }
 
-  void judge_execution(const Trial& trial, job::Execution execution) {
-    for (const std::string& operation : execution.emulated) add_once(result_.emulated, operation);
+  static std::vector<Bytes> judged_buffers(const Trial& trial, job::Execution execution) {
     std::vector<Bytes> buffers(trial.job.buffers.size());
     for (const oracle::ExpectedBuffer& judged : trial.expectation.buffers) {
       if (judged.buffer >= execution.buffers.size()) continue;
       buffers[judged.buffer] = std::move(execution.buffers[judged.buffer].bytes);
     }
+    return buffers;
+  }
+
+  // A shader that has no kernel is not compiled, so the device runs its program.
+  bool passes_without_dxc(const Trial& trial) {
+    if (!device_.info().details.contains("dialect")) return false;
+    job::Job job = trial.job;
+    for (job::Step& step : job.steps) {
+      if (auto* dispatch = std::get_if<job::Dispatch>(&step)) {
+        dispatch->shader = std::make_shared<job::Shader>(job::Shader{dispatch->shader->program});
+      }
+    }
+    try {
+      return judge(trial.expectation, judged_buffers(trial, device_.run(std::move(job)))).empty();
+    } catch (const InputError&) {
+      return false;  // The device runs only DXIL.
+    }
+  }
+
+  void judge_execution(const Trial& trial, job::Execution execution) {
+    for (const std::string& operation : execution.emulated) add_once(result_.emulated, operation);
+    std::vector<Bytes> buffers = judged_buffers(trial, std::move(execution));
     std::vector<oracle::Mismatch> mismatches = judge(trial.expectation, buffers);
     if (mismatches.empty() || !fail_launch(trial, "result", summary(mismatches.front()))) return;
+    if (passes_without_dxc(trial)) {
+      result_.stage = "miscompiled";
+      result_.reason += "; the case passes without DXC";
+    }
     result_.evidence->mismatches = std::move(mismatches);
     result_.evidence->buffers = std::move(buffers);
   }

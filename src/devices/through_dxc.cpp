@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
+#include "caps/requirements.h"
 #include "compile/dxc.h"
 #include "kernel/hlsl.h"
 #include "support/error.h"
@@ -30,6 +32,40 @@ program::Program read_back(ByteSpan container) {
 }
 #endif
 
+// Results can be right at another wave or group size, and the one that was asked for go untested.
+void require_same_launch(const program::Program& compiled, const kernel::Kernel& kernel) {
+  const auto& waves = compiled.wave_size;
+  if (!waves || waves->min != kernel.wave_size || waves->max != kernel.wave_size) {
+    throw job::DeviceFailure(
+        "dxil", fmt::format("the DXIL does not fix the wave size at {}", kernel.wave_size));
+  }
+  if (compiled.threads != std::array<std::uint32_t, 3>{kernel.group_size, 1, 1}) {
+    throw job::DeviceFailure(
+        "dxil", fmt::format("the DXIL does not have numthreads({}, 1, 1)", kernel.group_size));
+  }
+}
+
+// The header converts a bias before the product, so its type may change.
+std::vector<caps::Query> needs_but_for_biases(const job::Shader& shader, std::uint32_t wave_size) {
+  std::vector<caps::Query> queries;
+  for (caps::Requirement& need : caps::requirements(shader.program, wave_size)) {
+    if (auto* product = std::get_if<caps::VectorMatrixQuery>(&need.query)) product->bias.reset();
+    queries.push_back(need.query);
+  }
+  return queries;
+}
+
+// A device that declines DXIL for a need that the compiler made up must not cause a skip.
+void require_no_new_needs(const job::Shader& compiled, const job::Shader& source) {
+  const std::uint32_t wave_size = source.kernel->wave_size;
+  const std::vector<caps::Query> asked = needs_but_for_biases(source, wave_size);
+  for (const caps::Query& need : needs_but_for_biases(compiled, wave_size)) {
+    if (std::find(asked.begin(), asked.end(), need) != asked.end()) continue;
+    throw job::DeviceFailure(
+        "dxil", fmt::format("the DXIL needs {}, which the HLSL does not", describe(need)));
+  }
+}
+
 class ThroughDxc final : public job::Device {
  public:
   ThroughDxc(std::unique_ptr<job::Device> inner, compile::Dxc dxc)
@@ -48,13 +84,20 @@ class ThroughDxc final : public job::Device {
     std::map<SharedShader, SharedShader> compiled;
     for (job::Step& step : job.steps) {
       auto* dispatch = std::get_if<job::Dispatch>(&step);
-      if (dispatch == nullptr || !dispatch->shader->dxil.empty() || !dispatch->shader->kernel)
+      if (dispatch == nullptr || !dispatch->shader->dxil.empty() || !dispatch->shader->kernel) {
         continue;
+      }
       SharedShader& shader = compiled[dispatch->shader];
       if (!shader) shader = compile(*dispatch->shader);
       dispatch->shader = shader;
     }
-    job::Execution execution = inner_->run(std::move(job));
+    job::Execution execution;
+    try {
+      execution = inner_->run(std::move(job));
+    } catch (const job::Declined&) {
+      for (const auto& [source, shader] : compiled) require_no_new_needs(*shader, *source);
+      throw;
+    }
     if (!compiled.empty()) {
       execution.notes.push_back(
           fmt::format("compiled by DXC ({} dialect)", kernel::dialect_name(dxc_.dialect)));
@@ -79,6 +122,7 @@ class ThroughDxc final : public job::Device {
 #else
     result.program = source.program;
 #endif
+    require_same_launch(result.program, *source.kernel);
     result.group_shared_rules = dxc_.dialect == kernel::HlslDialect::Preview
                                     ? GroupSharedRules::Preview
                                     : GroupSharedRules::Current;
