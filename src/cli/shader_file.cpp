@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/memory_limit.h"
 #include "compile/dxc.h"
 #include "pipeline/limits.h"
 #include "support/error.h"
@@ -51,6 +52,8 @@ ShaderFile read_shader_file(const std::filesystem::path& file, std::string_view 
   if (const auto warning = dxil::hash_mismatch(shader.container, file.string())) {
     fmt::print(stderr, "warning: {}\n", *warning);
   }
+  // LLVM's reader believes the counts that it finds, and would fill the machine's memory.
+  const MemoryLimit limit((1ULL << 30) + 256 * shader.container.size());
   shader.module = dxil::read_container(shader.container, file.string(), purpose);
   if (!shader.module.dialect) shader.module.dialect = dialect;
   return shader;

@@ -76,16 +76,11 @@ class Starter {
           fmt::format("DirectXBinding: {{ Register: {}, Space: {} }}", declared.number,
                       declared.space));
     }
-    std::set<std::uint32_t> taken;
     for (const Declaration& use : module.heap) {
-      if (use.count && taken.insert(use.number).second) add_to_heap(use, use.number);
+      if (use.count && heap_.insert(use.number).second) add_to_heap(use, use.number, 1);
     }
-    std::uint32_t unused = 0;
     for (const Declaration& use : module.heap) {
-      if (use.count) continue;
-      while (!taken.insert(unused).second) ++unused;
-      resources_ += "      # The shader computes this index: bind each one that it can reach.\n";
-      add_to_heap(use, unused);
+      if (!use.count) add_to_free_slots(use);
     }
   }
 
@@ -108,8 +103,19 @@ class Starter {
   }
 
  private:
-  void add_to_heap(const Declaration& use, std::uint32_t index) {
-    add(use, fmt::format("Heap{}", index), 1, fmt::format("HeapIndex: {}", index));
+  void add_to_heap(const Declaration& use, std::uint32_t index, std::uint32_t count) {
+    add(use, fmt::format("Heap{}", index), count, fmt::format("HeapIndex: {}", index));
+  }
+
+  void add_to_free_slots(const Declaration& use) {
+    resources_ += "      # The shader computes this index: bind each one that it can reach.\n";
+    for (std::uint32_t index = 0, left = kLongestArray; left > 0; ++index) {
+      std::uint32_t count = 0;
+      while (count < left && heap_.insert(index + count).second) ++count;
+      if (count > 0) add_to_heap(use, index, count);
+      index += count;
+      left -= count;
+    }
   }
 
   void add(const Declaration& buffer, const std::string& fallback_name, std::uint32_t count,
@@ -128,6 +134,7 @@ class Starter {
   }
 
   const dxil::Module& module_;
+  std::set<std::uint32_t> heap_;
   std::set<std::string> names_;
   std::string buffers_;
   std::string resources_;

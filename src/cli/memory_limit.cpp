@@ -1,0 +1,38 @@
+#include "cli/memory_limit.h"
+
+#ifdef __linux__
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#endif
+
+namespace tilecheck::cli {
+
+#ifdef __linux__
+
+MemoryLimit::MemoryLimit(std::uint64_t more_bytes) {
+  std::uint64_t pages = 0;
+  rlimit limit{};
+  if (!(std::ifstream("/proc/self/statm") >> pages) || getrlimit(RLIMIT_AS, &limit) != 0) return;
+  before_ = limit.rlim_cur;
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, pages * getpagesize() + more_bytes);
+  setrlimit(RLIMIT_AS, &limit);
+}
+
+MemoryLimit::~MemoryLimit() {
+  rlimit limit{};
+  if (!before_ || getrlimit(RLIMIT_AS, &limit) != 0) return;
+  limit.rlim_cur = *before_;
+  setrlimit(RLIMIT_AS, &limit);
+}
+
+#else
+
+MemoryLimit::MemoryLimit(std::uint64_t /*more_bytes*/) {}
+MemoryLimit::~MemoryLimit() = default;
+
+#endif
+
+}  // namespace tilecheck::cli
