@@ -34,6 +34,10 @@ foreach(used IN ITEMS support spec kernel program caps job dxil devices_cpu)
   target_compile_options(tilecheck_${used} PRIVATE -fno-semantic-interposition)
 endforeach()
 
+if(TILECHECK_DXIL AND TILECHECK_PIPELINE AND UNIX)
+  add_subdirectory(fuzz)
+endif()
+
 # These drive the real program.
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
 foreach(script IN LISTS scripts)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/bytes.h"
+#include "support/random.h"
+
+namespace tilecheck::fuzz {
+
+// `container` must be sound.
+Bytes mutate_container(Bytes container, Random& random);
+// It takes words and lines from `donor`.
+std::string mutate_text(std::string text, std::string_view donor, Random& random);
+
+}  // namespace tilecheck::fuzz
