@@ -97,8 +97,9 @@ std::vector<Bits> in_random_order(Random& random, const std::vector<Bits>& value
 }  // namespace
 
 bool is_plain_in(ComponentType type, const Number& value) {
-  return value.is_finite() && encode_exactly(type, value) &&
-         !(oracle::may_flush_subnormals(type) && is_subnormal(type, value));
+  if (!value.is_finite() || !encode_exactly(type, value)) return false;
+  return !oracle::may_flush_subnormals(type) ||
+         value.exponent() >= oracle::smallest_normal(type).exponent();
 }
 
 Matrix edge_matrix(Random& random, ComponentType type, Shape shape,

@@ -9,7 +9,7 @@
 // The values at which implementations go wrong: limits, ties, subnormals, infinities and NaN.
 namespace tilecheck::cases {
 
-// Whether the type holds the value, and it is finite and safe from being flushed to zero.
+// Whether the type holds the value, and it is finite and has no bit that may be flushed to zero.
 bool is_plain_in(ComponentType type, const oracle::Number& value);
 
 // Edges that are plain in `type` and in `others`. If one of these has 8 bits, 256 elements in a row

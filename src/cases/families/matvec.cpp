@@ -106,7 +106,8 @@ void add_hardware_types(Cases& cases) {
 void add_all_types(Cases& cases) {
   const auto legal = [](ComponentType input, ComponentType matrix, ComponentType result,
                         Shape shape, MatrixLayout, auto form) {
-    const bool narrows = (input == F16 || input == F32) && (matrix == I8 || matrix == U8);
+    const bool narrows =
+        (input == F16 || input == F32) && (matrix == I8 || matrix == U8) && size_of(result) == 4;
     return (narrows || is_float(input) == is_float(matrix)) &&
            is_float(matrix) == is_float(result) && can_be_written(input, shape, form);
   };

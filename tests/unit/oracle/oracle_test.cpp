@@ -27,7 +27,8 @@ Matrix column(ComponentType type, const Values& values) {
 
 std::vector<double> numbers(const Matrix& matrix) {
   std::vector<double> result;
-  for_each_coordinate(matrix.shape, [&](Coordinate at) { result.push_back(to_double(matrix.at(at))); });
+  for_each_coordinate(matrix.shape,
+                      [&](Coordinate at) { result.push_back(to_double(matrix.at(at))); });
   return result;
 }
 
@@ -42,7 +43,8 @@ std::string conversion(ComponentType from, const Number& value, ComponentType to
 
 std::string dot(ComponentType type, const Values& a, const Values& b, ComponentType result,
                 const Latitude& latitude = {}) {
-  return describe(result, bounded_product({row(type, a), column(type, b), result}, latitude).at({}));
+  return describe(result,
+                  bounded_product({row(type, a), column(type, b), result}, latitude).at({}));
 }
 
 TEST(Seeds, HalvesGiveTheirProducts) {
@@ -104,13 +106,13 @@ TEST(Encoding, EachTypeHasItsLimits) {
   for (const ComponentType type : kComponentTypes) {
     limits.push_back(describe(type, encode(type, largest(type))));
   }
-  EXPECT_THAT(limits, ElementsAre("127 (0x7f)", "255 (0xff)", "32767 (0x7fff)", "65535 (0xffff)",
-                                  "2147483647 (0x7fffffff)", "4294967295 (0xffffffff)",
-                                  "9223372036854775807 (0x7fffffffffffffff)",
-                                  "18446744073709551615 (0xffffffffffffffff)", "448 (0x7e)",
-                                  "57344 (0x7b)", "65504 (0x7bff)", "3.3895314e+38 (0x7f7f)",
-                                  "3.4028235e+38 (0x7f7fffff)",
-                                  "1.7976931348623157e+308 (0x7fefffffffffffff)"));
+  EXPECT_THAT(limits,
+              ElementsAre("127 (0x7f)", "255 (0xff)", "32767 (0x7fff)", "65535 (0xffff)",
+                          "2147483647 (0x7fffffff)", "4294967295 (0xffffffff)",
+                          "9223372036854775807 (0x7fffffffffffffff)",
+                          "18446744073709551615 (0xffffffffffffffff)", "448 (0x7e)", "57344 (0x7b)",
+                          "65504 (0x7bff)", "3.3895314e+38 (0x7f7f)", "3.4028235e+38 (0x7f7fffff)",
+                          "1.7976931348623157e+308 (0x7fefffffffffffff)"));
 }
 
 TEST(Encoding, Fp8FollowsTheSpecificationsTable) {
@@ -235,7 +237,9 @@ TEST(Bounds, AdmitEveryOrderRoundingAndWiderAccumulator) {
     // Every third trial has products that F32 holds.
     const ComponentType type = trial % 3 == 0 ? F16 : F32;
     for (auto& [x, y] : terms) {
-      const auto draw = [&] { return rounded(type, random.fraction() - (trial % 4 < 2 ? 0 : 0.5)); };
+      const auto draw = [&] {
+        return rounded(type, random.fraction() - (trial % 4 < 2 ? 0 : 0.5));
+      };
       x = static_cast<float>(to_double(a.emplace_back(draw())));
       y = static_cast<float>(to_double(b.emplace_back(draw())));
     }
