@@ -29,7 +29,7 @@ void add_device_options(Command& command, devices::DeviceOptions& options) {
           {"--jobs", "N", "Use at most N threads in all (default: one for each core)", set_jobs},
           {"--compiler", "dxc", "Compile each shader with DXC, and run its DXIL", set_compiler},
           {"--dxc", "PATH", "The DXC to use (default: $DXC, or the one on the path)", &options.dxc},
-          {"--fault", "NAME", "Plant a fault in the CPU device", &options.fault},
+          {"--fault", "NAME", "Plant a fault in the CPU device, or several: A,B", &options.fault},
           {"--assume-caps", "PROFILE",
            "Take the capabilities from a profile instead of asking the device",
            &options.assumed_caps},

@@ -10,6 +10,7 @@ namespace tilecheck::cli {
 Command caps_command();
 Command devices_command();
 Command exec_command();
+Command faults_command();
 Command help_command();
 Command inspect_command();
 Command list_command();
@@ -27,6 +28,7 @@ inline constexpr std::array kCommands = {
     devices_command,
     caps_command,
     report_command,
+    faults_command,
 #if defined(TILECHECK_HAS_PIPELINE) && defined(TILECHECK_HAS_DXIL)
     exec_command,
 #endif

@@ -310,4 +310,8 @@ Outcome read_outcome(std::string_view line) {
   });
 }
 
+caps::Table read_capabilities(std::string_view json) {
+  return caps::table_from_json(Json::parse(json));
+}
+
 }  // namespace tilecheck::runner

@@ -23,4 +23,7 @@ Outcome read_outcome(std::string_view line);
 // Four flags to a hexadecimal digit, the first in its highest bit.
 std::string write_flags(const std::vector<bool>& flags);
 
+// From Header::capabilities. Throws InputError.
+caps::Table read_capabilities(std::string_view json);
+
 }  // namespace tilecheck::runner

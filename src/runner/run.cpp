@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "runner/folder.h"
+#include "runner/formats.h"
 #include "runner/interrupt.h"
 #include "runner/lists.h"
 #include "runner/pool.h"
@@ -209,11 +210,44 @@ class Session {
     return run_.outcomes.emplace_back(std::move(outcome));
   }
 
-  // Every outcome is at hand here, those of earlier attempts too. Its case is
-  // catalogue_.cases[position_of_.at(name)], and its evidence has buffers unless the budget dropped
-  // them. What is put into each result's `matches`, and into run_.header.diagnoses, is stored,
-  // printed and shown on the page. Ctrl-C here loses nothing: --resume comes back to this point.
-  void diagnose() {}
+  // Ctrl-C here loses nothing: --resume comes back to this point.
+  void diagnose() {
+    diagnosis::Group finished;
+    std::unordered_map<std::string_view, cases::Result*> failures;
+    for (Outcome& outcome : run_.outcomes) {
+      cases::Result& result = outcome.result;
+      if (result.status == Status::Fail && standing(outcome) == Standing::NewFailure) {
+        failures.emplace(result.name, &result);
+      } else if (result.status != Status::Pass) {
+        continue;
+      }
+      finished.push_back({&catalogue_.cases[position_of_.at(result.name)], &result});
+    }
+    if (failures.empty()) return;
+
+    const bool has_output = std::ranges::any_of(
+        failures, [](const auto& failure) { return failure.second->stage == "result"; });
+    const diagnosis::Setting setting{options_.cases.seed,
+                                     has_output ? capability_table() : std::nullopt};
+    const InterruptScope interrupts;
+    run_.header.diagnoses = diagnosis::diagnose(finished, setting, interrupted);
+    for (const Diagnosis& found : run_.header.diagnoses) {
+      for (const std::string& name : found.cases) {
+        std::ranges::copy(found.matches, std::back_inserter(failures.at(name)->matches));
+      }
+    }
+  }
+
+  // None if the device will not say, or says what no table can hold.
+  std::optional<caps::Table> capability_table() const try {
+    if (catalogue_.trouble) return std::nullopt;
+    const std::optional<std::string>& known = run_.header.capabilities;
+    return read_capabilities(known ? *known : Worker(options_).capabilities_as_json());
+  } catch (const Unavailable&) {
+    return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 
   const RunOptions& options_;
   Listener& listener_;

@@ -5,19 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "diagnosis/diagnose.h"
 #include "job/device.h"
 #include "runner/options.h"
 #include "runner/outcome.h"
 
 namespace tilecheck::runner {
 
-// Failures that seem to have one cause.
-struct Diagnosis {
-  std::string summary;               // What they share, as one line.
-  std::vector<std::string> cases;    // By name.
-  std::vector<std::string> matches;  // The planted faults that reproduce them; there may be none.
-  std::string explanation;           // What those faults do, one a line.
-};
+using diagnosis::Diagnosis;
 
 // What run.json holds.
 struct Header {

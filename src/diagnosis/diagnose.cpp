@@ -1,0 +1,250 @@
+#include "diagnosis/diagnose.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "diagnosis/grouping.h"
+#include "diagnosis/replay.h"
+
+namespace tilecheck::diagnosis {
+namespace {
+
+using cases::Status;
+
+// A search tries every fault on one failure. These limits are counts and not times, so that one
+// run always gets one diagnosis.
+constexpr std::size_t kMostFailuresReplayed = 600;
+constexpr std::size_t kMostVainSearches = 40;
+constexpr std::size_t kMostVainSearchesOfAKind = 2;
+constexpr std::size_t kMostPassesReplayed = 24;
+
+// Failures, and the faults that reproduce every one of them.
+struct Cause {
+  Faults faults;
+  Group failures;
+};
+
+// Failures of one stage, operation, type and scope.
+struct Kind {
+  Group failures;  // The smallest first.
+  std::size_t replayed = 0;
+  std::size_t vain_searches = 0;
+  std::set<std::vector<std::size_t>> explanations;  // Each is the causes of a replayed failure.
+};
+
+std::size_t size_of_output(const Finished& failure) {
+  std::size_t size = 0;
+  if (!failure.result->evidence) return size;
+  for (const Bytes& buffer : failure.result->evidence->buffers) size += buffer.size();
+  return size;
+}
+
+std::vector<Kind> kinds_of(const Group& failures) {
+  std::map<std::array<std::string_view, 4>, Group> by_key;
+  for (const Finished& failure : failures) {
+    by_key[{failure.result->stage, failure.parameter("operation"), failure.parameter("type"),
+            failure.parameter("scope")}]
+        .push_back(failure);
+  }
+  std::vector<Kind> kinds;
+  for (auto& [key, group] : by_key) {
+    std::ranges::stable_sort(group, {}, [](const Finished& failure) {
+      return std::pair(!is_replayable(*failure.result), size_of_output(failure));
+    });
+    kinds.push_back({std::move(group)});
+  }
+  std::ranges::stable_sort(kinds, std::greater{},
+                           [](const Kind& kind) { return kind.failures.size(); });
+  return kinds;
+}
+
+// The passing cases whose parameters are commonest among the failures.
+Group nearest(const Group& passes, const Group& failures, std::size_t count) {
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> frequency;
+  for (const Finished& failure : failures) {
+    for (const auto& [key, value] : failure.test->parameters) {
+      frequency[{key, value}] += key == "operation" ? 4 : 1;
+    }
+  }
+  std::multimap<std::size_t, Finished, std::greater<>> ranked;
+  for (const Finished& pass : passes) {
+    std::size_t nearness = 0;
+    for (const auto& [key, value] : pass.test->parameters) nearness += frequency[{key, value}];
+    ranked.emplace(nearness, pass);
+  }
+  Group found;
+  for (auto next = ranked.begin(); next != ranked.end() && found.size() < count; ++next) {
+    found.push_back(next->second);
+  }
+  return found;
+}
+
+class Inquest {
+ public:
+  Inquest(const Group& run, const Setting& setting, const std::function<bool()>& stop)
+      : stand_in_(setting), stop_(stop) {
+    for (const Finished& finished : run) {
+      (finished.result->status == Status::Pass ? passes_ : failures_).push_back(finished);
+    }
+  }
+
+  std::vector<Diagnosis> hold() && {
+    std::vector<Kind> kinds = kinds_of(failures_);
+    replay_in_turns(kinds);
+    for (const Kind& kind : kinds) extend_to_the_rest(kind);
+    std::vector<Diagnosis> diagnoses;
+    for (Cause& cause : causes_) {
+      rule_out_by_passes(cause);
+      diagnoses.push_back(diagnosis_of(cause));
+    }
+    for (Group& group : group_by_parameters(unexplained_, passes_)) {
+      diagnoses.push_back(diagnosis_of({.failures = std::move(group)}));
+    }
+    std::ranges::stable_sort(diagnoses, std::greater{},
+                             [](const Diagnosis& diagnosis) { return diagnosis.cases.size(); });
+    return diagnoses;
+  }
+
+ private:
+  bool stopped() const { return stop_ && stop_(); }
+
+  // One of each kind, then a second of each, so that a common bug does not hide a rare one.
+  void replay_in_turns(std::vector<Kind>& kinds) {
+    std::size_t replayed = 0;
+    for (bool more = true; more;) {
+      more = false;
+      for (Kind& kind : kinds) {
+        if (replayed == kMostFailuresReplayed || stopped()) return;
+        if (kind.replayed == kind.failures.size()) continue;
+        const Finished& failure = kind.failures[kind.replayed];
+        if (!is_replayable(*failure.result)) continue;
+        const std::vector<std::size_t> explanation = explain(failure, kind);
+        attribute(failure, explanation);
+        kind.explanations.insert(explanation);
+        ++kind.replayed;
+        ++replayed;
+        more = true;
+      }
+    }
+  }
+
+  // The causes of a failure: none, one, or two that act together.
+  std::vector<std::size_t> explain(const Finished& failure, Kind& kind) {
+    const Comparison comparison(failure, stand_in_);
+    const auto reproducing = [&](const Faults& faults) {
+      Faults found;
+      std::ranges::copy_if(faults, std::back_inserter(found), [&](const cpu::PlantedFault* fault) {
+        return comparison.concerns(*fault) && comparison.reproduced_by({fault});
+      });
+      return found;
+    };
+    for (std::size_t i = 0; i < causes_.size(); ++i) {
+      if (Faults left = reproducing(causes_[i].faults); !left.empty()) {
+        causes_[i].faults = std::move(left);
+        return {i};
+      }
+    }
+    if (std::vector<std::size_t> pair = two_known_causes(comparison); !pair.empty()) return pair;
+    if (kind.vain_searches == kMostVainSearchesOfAKind || vain_searches_ == kMostVainSearches) {
+      return {};
+    }
+    Faults every;
+    for (const cpu::PlantedFault& fault : cpu::all_faults()) every.push_back(&fault);
+    if (Faults found = reproducing(every); !found.empty()) {
+      causes_.push_back({std::move(found)});
+      return {causes_.size() - 1};
+    }
+    if (search_for_a_second_cause(comparison, every)) return two_known_causes(comparison);
+    ++kind.vain_searches;
+    ++vain_searches_;
+    return {};
+  }
+
+  std::vector<std::size_t> two_known_causes(const Comparison& comparison) const {
+    for (std::size_t i = 0; i < causes_.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        if (act_together(comparison, causes_[j].faults.front(), causes_[i].faults.front())) {
+          return {j, i};
+        }
+      }
+    }
+    return {};
+  }
+
+  static bool act_together(const Comparison& comparison, const cpu::PlantedFault* one,
+                           const cpu::PlantedFault* other) {
+    return comparison.concerns(*one) && comparison.concerns(*other) &&
+           comparison.reproduced_by({one, other});
+  }
+
+  // A bug in every load would otherwise hide a bug in a product.
+  bool search_for_a_second_cause(const Comparison& comparison, const Faults& every) {
+    const auto known = std::ranges::find_if(
+        causes_, [&](const Cause& cause) { return comparison.concerns(*cause.faults.front()); });
+    if (known == causes_.end()) return false;
+    Faults found;
+    std::ranges::copy_if(every, std::back_inserter(found), [&](const cpu::PlantedFault* fault) {
+      return fault != known->faults.front() &&
+             act_together(comparison, known->faults.front(), fault);
+    });
+    if (found.empty()) return false;
+    causes_.push_back({std::move(found)});
+    return true;
+  }
+
+  void attribute(const Finished& failure, const std::vector<std::size_t>& explanation) {
+    if (explanation.empty()) unexplained_.push_back(failure);
+    for (const std::size_t cause : explanation) causes_[cause].failures.push_back(failure);
+  }
+
+  // Failures that were not replayed follow the others of their kind, if those all agree.
+  void extend_to_the_rest(const Kind& kind) {
+    for (const Finished& failure : std::span(kind.failures).subspan(kind.replayed)) {
+      attribute(failure, kind.explanations.size() == 1 ? *kind.explanations.begin()
+                                                       : std::vector<std::size_t>{});
+    }
+  }
+
+  // A fault that would break a case that passed fits worse than one that would not. A driver's bug
+  // may be narrower than any planted fault, so the last of them is never ruled out.
+  void rule_out_by_passes(Cause& cause) const {
+    if (cause.faults.size() == 1) return;
+    for (const Finished& pass : nearest(passes_, cause.failures, kMostPassesReplayed)) {
+      if (cause.faults.size() == 1 || stopped()) return;
+      const Faults broken = stand_in_.breaking(*pass.test, cause.faults);
+      if (broken.size() == cause.faults.size()) continue;
+      std::erase_if(cause.faults, [&](const cpu::PlantedFault* fault) {
+        return std::ranges::count(broken, fault) != 0;
+      });
+    }
+  }
+
+  Diagnosis diagnosis_of(const Cause& cause) const {
+    Diagnosis diagnosis{.summary = summarise(cause.failures, passes_)};
+    for (const Finished& failure : cause.failures) diagnosis.cases.push_back(failure.test->name);
+    for (const cpu::PlantedFault* fault : cause.faults) {
+      if (!diagnosis.matches.empty()) diagnosis.explanation += '\n';
+      diagnosis.explanation += fault->description;
+      diagnosis.matches.emplace_back(fault->name);
+    }
+    return diagnosis;
+  }
+
+  StandIn stand_in_;
+  const std::function<bool()>& stop_;
+  Group passes_;
+  Group failures_;
+  std::vector<Cause> causes_;
+  Group unexplained_;
+  std::size_t vain_searches_ = 0;
+};
+
+}  // namespace
+
+std::vector<Diagnosis> diagnose(const Group& run, const Setting& setting,
+                                const std::function<bool()>& stop) {
+  return Inquest(run, setting, stop).hold();
+}
+
+}  // namespace tilecheck::diagnosis

@@ -1,0 +1,185 @@
+#include "diagnosis/score.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <map>
+
+#include "support/random.h"
+
+namespace tilecheck::diagnosis {
+namespace {
+
+using cases::Case;
+using cases::Status;
+
+// The faults that still need catches are fixed for this many cases, which threads share.
+constexpr std::size_t kBatch = 16;
+
+enum class WaveSizes : std::uint8_t { One, All };
+
+// One case of each operation, then a second of each, so that most faults are done with early.
+std::vector<const Case*> in_turns(std::span<const Case* const> tests) {
+  std::map<std::string_view, std::vector<const Case*>> by_operation;
+  for (const Case* test : tests)
+    by_operation[Finished{test}.parameter("operation")].push_back(test);
+  std::multimap<std::size_t, const Case*> by_turn;
+  for (auto& [operation, alike] : by_operation) {
+    std::ranges::sort(alike, {}, [](const Case* test) { return stable_hash(test->name); });
+    for (std::size_t turn = 0; turn < alike.size(); ++turn) by_turn.emplace(turn, alike[turn]);
+  }
+  std::vector<const Case*> ordered;
+  ordered.reserve(tests.size());
+  for (const auto& [turn, test] : by_turn) ordered.push_back(test);
+  return ordered;
+}
+
+// For each fault that has a bearing on a case, the failure if the case catches it.
+using Verdicts = std::map<const cpu::PlantedFault*, std::optional<cases::Result>>;
+
+class Examiner {
+ public:
+  explicit Examiner(std::uint64_t seed) : options_{.seed = seed} {}
+
+  Verdicts examine(const Case& test, const Faults& faults, WaveSizes sizes) const {
+    Verdicts verdicts;
+    Faults suspects;
+    cases::CaseOptions narrowed = options_;
+    if (runs_a_shader(test)) {
+      std::vector<cases::Candidate> launches = runnable(test);
+      if (launches.empty()) return {};
+      if (sizes == WaveSizes::One) {
+        launches = {launches[stable_hash(test.name) % launches.size()]};
+        narrowed.wave_size = launches.front().launch.wave_size;
+      }
+      suspects = try_launches(test, launches, faults, verdicts);
+    }
+    for (const cpu::PlantedFault* fault : faults) {
+      if (!fault->sites.meet(cpu::Site::Queries)) continue;
+      verdicts[fault];
+      if (!is_fatal(*fault) && run(test, {fault}, narrowed).status == Status::Fail) {
+        suspects.push_back(fault);
+      }
+    }
+    // Only what `run` itself would report counts as a catch.
+    if (suspects.empty() || run(test, {}, options_).status == Status::Fail) return verdicts;
+    for (const cpu::PlantedFault* fault : suspects) {
+      cases::Result result = run(test, {fault}, options_);
+      if (result.status == Status::Fail) verdicts[fault] = std::move(result);
+    }
+    return verdicts;
+  }
+
+ private:
+  std::vector<cases::Candidate> runnable(const Case& test) const {
+    std::vector<cases::Candidate> launches = candidates(test, capabilities_, options_);
+    std::erase_if(launches, [](const cases::Candidate& launch) {
+      return launch.applicability.verdict != caps::Verdict::Execute;
+    });
+    return launches;
+  }
+
+  // The data and the expectation, which cost more than running, are made once for all faults.
+  Faults try_launches(const Case& test, const std::vector<cases::Candidate>& launches,
+                      const Faults& faults, Verdicts& verdicts) const {
+    Faults suspects;
+    cases::Trials trials(test, options_.seed);
+    for (const cases::Candidate& launch : launches) {
+      const cases::Trial& trial = trials.of(launch);
+      const cpu::Sites sites = cpu::sites_of(trial.job);
+      for (const cpu::PlantedFault* fault : faults) {
+        if (!fault->sites.meet(sites) || std::ranges::count(suspects, fault) != 0) continue;
+        verdicts[fault];
+        if (is_fatal(*fault)) continue;
+        const std::optional<Output> output = replay(trial, profile_, {fault});
+        if (output && !output->is_legal(trial)) suspects.push_back(fault);
+      }
+    }
+    return suspects;
+  }
+
+  cases::Result run(const Case& test, const Faults& faults,
+                    const cases::CaseOptions& options) const {
+    return run_case(test, *device_with(profile_, faults), options);
+  }
+
+  cases::CaseOptions options_;
+  cpu::Profile profile_ = cpu::load_profile("reference");
+  caps::TableCapabilities capabilities_{profile_.capabilities};
+};
+
+std::vector<Verdicts> examine_batch(const Examiner& examiner, std::span<const Case* const> batch,
+                                    const Faults& faults, WaveSizes sizes, unsigned threads) {
+  std::vector<Verdicts> verdicts(batch.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < batch.size(); i = next++) {
+      verdicts[i] = examiner.examine(*batch[i], faults, sizes);
+    }
+  };
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min<std::size_t>(threads, batch.size())) {
+    others.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  for (std::future<void>& other : others) other.get();
+  return verdicts;
+}
+
+void record(Scorecard& card, const Case* test, Verdicts& verdicts) {
+  const auto verdict = verdicts.find(card.fault);
+  if (verdict == verdicts.end()) return;
+  if (!verdict->second) {
+    card.misses.push_back(test);
+  } else if (card.catches.size() < kEnoughCatches) {
+    card.catches.push_back({test, std::move(*verdict->second)});
+  }
+}
+
+void fill(const std::vector<Scorecard*>& cards, const Examiner& examiner,
+          std::span<const Case* const> tests, WaveSizes sizes, unsigned threads) {
+  for (std::size_t first = 0; first < tests.size(); first += kBatch) {
+    Faults open;
+    for (const Scorecard* card : cards) {
+      if (card->catches.size() < kEnoughCatches) open.push_back(card->fault);
+    }
+    if (open.empty()) return;
+    const auto batch = tests.subspan(first, std::min(kBatch, tests.size() - first));
+    std::vector<Verdicts> verdicts = examine_batch(examiner, batch, open, sizes, threads);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      for (Scorecard* card : cards) record(*card, batch[i], verdicts[i]);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Scorecard> score(const Faults& faults, std::span<const Case* const> tests,
+                             std::uint64_t seed, unsigned threads) {
+  const Examiner examiner(seed);
+  const std::vector<const Case*> ordered = in_turns(tests);
+  std::vector<Scorecard> cards;
+  for (const cpu::PlantedFault* fault : faults) cards.push_back({fault});
+  std::vector<Scorecard*> open;
+  open.reserve(cards.size());
+  for (Scorecard& card : cards) open.push_back(&card);
+
+  // One wave size for each case is enough for nearly every fault.
+  fill(open, examiner, ordered, WaveSizes::One, threads);
+  std::erase_if(open,
+                [](Scorecard* card) { return is_fatal(*card->fault) || !card->catches.empty(); });
+  for (Scorecard* card : open) card->misses.clear();
+  fill(open, examiner, ordered, WaveSizes::All, threads);
+  return cards;
+}
+
+std::vector<std::string> diagnose(const Scorecard& scorecard, std::uint64_t seed) {
+  const cases::Result pass;
+  Group run;
+  for (const auto& [test, result] : scorecard.catches) run.push_back({test, &result});
+  for (const Case* test : scorecard.misses) run.push_back({test, &pass});
+  const std::vector<Diagnosis> found = diagnose(run, Setting{.seed = seed});
+  return found.empty() ? std::vector<std::string>{} : found.front().matches;
+}
+
+}  // namespace tilecheck::diagnosis
