@@ -1,0 +1,45 @@
+#include <utility>
+
+#include "dxil/reader.h"
+#include "program/lower.h"
+#include "support/files.h"
+#include "workloads.h"
+
+namespace tilecheck::bench {
+
+std::shared_ptr<const job::Shader> dxil_shader(std::string_view path) {
+  constexpr std::size_t kLimit = 1 << 20;
+  const Bytes container = read_file(std::filesystem::path(TILECHECK_SOURCE_DIR) / path, kLimit);
+  return std::make_shared<job::Shader>(
+      job::Shader{.program = dxil::read_container(container, path).program});
+}
+
+std::shared_ptr<const job::Shader> kernel_shader(kernel::Kernel kernel) {
+  program::Program program = program::lower(kernel);
+  return std::make_shared<job::Shader>(job::Shader{std::move(program), std::move(kernel)});
+}
+
+job::Job make_job(std::shared_ptr<const job::Shader> shader, std::array<std::uint32_t, 3> groups,
+                  const std::vector<std::uint32_t>& constants, std::vector<Bytes> inputs,
+                  std::size_t output_bytes) {
+  using program::ResourceClass;
+  job::Job job;
+  job::Dispatch dispatch{.shader = std::move(shader), .groups = groups};
+  const auto bind = [&](ResourceClass resource_class, std::uint32_t number, Bytes bytes) {
+    const bool is_constant = resource_class == ResourceClass::Cbv;
+    dispatch.bindings.push_back(
+        {.place = {.resource_class = resource_class, .number = number},
+         .view = {
+             .buffer = append<job::BufferId>(job.buffers, job::Buffer{"", std::move(bytes)}),
+             .kind = is_constant ? program::ResourceKind::Constant : program::ResourceKind::Raw}});
+  };
+  if (!constants.empty()) bind(ResourceClass::Cbv, 0, bytes_as<std::uint32_t>(constants));
+  for (std::uint32_t i = 0; i < inputs.size(); ++i) {
+    bind(ResourceClass::Srv, i, std::move(inputs[i]));
+  }
+  bind(ResourceClass::Uav, 0, Bytes(output_bytes, 0xff));
+  job.steps.emplace_back(std::move(dispatch));
+  return job;
+}
+
+}  // namespace tilecheck::bench

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "job/job.h"
+
+namespace tilecheck::bench {
+
+// One dispatch on random data. Its last buffer is the output.
+struct Workload {
+  job::Job job;
+  std::function<bool(const Bytes& output)> is_right;
+  double multiply_adds = 0;
+};
+
+// The products are 1024 by 1024 by 1024.
+Workload wave_product();
+Workload wave_product_kernel(std::uint32_t wave_size);
+Workload integer_product();
+Workload staged_product();
+Workload network();
+Workload reduction(std::uint32_t wave_size);
+
+// The path is from the root of the source tree.
+std::shared_ptr<const job::Shader> dxil_shader(std::string_view path);
+std::shared_ptr<const job::Shader> kernel_shader(kernel::Kernel kernel);
+
+// Binds the constants to b0 if there are any, the inputs from t0 on, and the output to u0.
+job::Job make_job(std::shared_ptr<const job::Shader> shader, std::array<std::uint32_t, 3> groups,
+                  const std::vector<std::uint32_t>& constants, std::vector<Bytes> inputs,
+                  std::size_t output_bytes);
+
+template <typename Element, typename Value>
+Bytes bytes_as(const std::vector<Value>& values) {
+  Bytes bytes(values.size() * sizeof(Element));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    write_unaligned(&bytes[i * sizeof(Element)], static_cast<Element>(values[i]));
+  }
+  return bytes;
+}
+
+}  // namespace tilecheck::bench
