@@ -21,7 +21,7 @@ RegisterShape register_shape(const program::Type& type) {
 Allocation::Allocation(BlockOrder& order, Code& code)
     : order_(order), starts_{0}, lives_(order.types.size()), edges_(order.blocks.size()) {
   for (const BlockOrder::Block& block : order.blocks) {
-    starts_.push_back(starts_.back() + block.instructions->size() + 3);
+    starts_.push_back(starts_.back() + block.instructions.size() + 3);
   }
   record_definitions();
   for (std::uint32_t block = 0; block < order.blocks.size(); ++block) record_uses(block);
@@ -76,17 +76,17 @@ void Allocation::record_definitions() {
     for (const ValueId parameter : order_.blocks[block].parameters) {
       define(parameter, starts_[block]);
     }
-    const auto& instructions = *order_.blocks[block].instructions;
+    const auto& instructions = order_.blocks[block].instructions;
     for (std::size_t i = 0; i < instructions.size(); ++i) {
-      if (instructions[i].result) define(*instructions[i].result, time_of(block, i));
+      if (instructions[i]->result) define(*instructions[i]->result, time_of(block, i));
     }
   }
 }
 
 void Allocation::record_uses(std::uint32_t block) {
-  const auto& instructions = *order_.blocks[block].instructions;
+  const auto& instructions = order_.blocks[block].instructions;
   for (std::size_t i = 0; i < instructions.size(); ++i) {
-    for (const ValueId operand : instructions[i].operands) use(operand, block, time_of(block, i));
+    for (const ValueId operand : instructions[i]->operands) use(operand, block, time_of(block, i));
   }
   const program::Terminator& terminator = order_.blocks[block].terminator;
   if (terminator.selector) use(*terminator.selector, block, terminator_time(block));

@@ -125,7 +125,10 @@ class Orderer {
                       [&](std::uint32_t member) { work.push_back({member}); });
       }
       const program::Block& placed = block(rank);
-      order_.blocks.push_back({placed.parameters, &placed.instructions, placed.terminator, open_});
+      order_.blocks.push_back({placed.parameters, {}, placed.terminator, open_});
+      for (const program::Instruction& instruction : placed.instructions) {
+        order_.blocks.back().instructions.push_back(&instruction);
+      }
     }
   }
 
@@ -134,8 +137,7 @@ class Orderer {
     Node& node = nodes_[header];
     node.latch_position = node.position;
     if (node.latches.size() > 1 || order_.blocks[nodes_[node.latches[0]].position].loop != open_) {
-      static const std::vector<program::Instruction> kNothing;
-      BlockOrder::Block latch{.instructions = &kNothing, .loop = open_};
+      BlockOrder::Block latch{.loop = open_};
       for (const program::ValueId parameter : block(header).parameters) {
         latch.parameters.push_back(order_.add_value_like(parameter));
       }

@@ -24,7 +24,7 @@ struct BlockOrder {
 
   struct Block {
     std::vector<program::ValueId> parameters;
-    const std::vector<program::Instruction>* instructions = nullptr;
+    std::vector<const program::Instruction*> instructions;
     program::Terminator terminator;
     std::optional<LoopId> loop;  // The innermost.
   };

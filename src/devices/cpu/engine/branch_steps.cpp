@@ -1,7 +1,7 @@
 // Branches. Lanes that part wait at their targets, and the wave goes on with the earliest.
 
 #include <algorithm>
-#include <utility>
+#include <array>
 
 #include "devices/cpu/engine/steps.h"
 #include "devices/cpu/engine/wave.h"
@@ -14,10 +14,10 @@ enum class Source : std::uint8_t { StillNeeded, MayBeTaken };
 void assign(Wave& wave, const Move& move, Source source) {
   const bool takes = move.is_last_use && source == Source::MayBeTaken;
   if (move.is_matrix) {
-    if (takes) return std::swap(wave.matrix(move.to), wave.matrix(move.from));
+    if (takes) return wave.matrix(move.to).swap(wave.matrix(move.from));
     wave.matrix(move.to) = wave.matrix(move.from);
   } else {
-    if (takes) return std::swap(wave.number(move.to), wave.number(move.from));
+    if (takes) return wave.number(move.to).swap(wave.number(move.from));
     wave.number(move.to).assign(wave.number(move.from));
   }
 }
@@ -41,14 +41,10 @@ void prepare_arguments(Wave& wave, const Jump& jump, LaneMask lanes) {
 // The first lanes to arrive assign whole registers, so what they agree on stays uniform.
 void send(Wave& wave, const Jump& jump, LaneMask lanes, Source source) {
   prepare_arguments(wave, jump, lanes);
-  auto place = wave.waiting.end();
-  while (place != wave.waiting.begin() && place[-1].step < jump.target) --place;
-  if (place != wave.waiting.begin() && place[-1].step == jump.target) {
-    for (const Move& move : jump.arguments) merge(wave, move, lanes);
-    place[-1].lanes = place[-1].lanes | lanes;
-  } else {
+  if (wave.waiting.add(jump.target, lanes) == WaitingLanes::Arrival::First) {
     for (const Move& move : jump.arguments) assign(wave, move, source);
-    wave.waiting.insert(place, {jump.target, lanes});
+  } else {
+    for (const Move& move : jump.arguments) merge(wave, move, lanes);
   }
 }
 
@@ -59,15 +55,14 @@ const Step* go_to(Wave& wave, const Step& from, std::uint32_t target) {
 }
 
 const Step* resume_earliest(Wave& wave, const Step& from) {
-  const auto [target, lanes] = wave.waiting.back();
-  wave.waiting.pop_back();
-  wave.active = lanes;
+  const std::uint32_t target = wave.waiting.earliest();
+  wave.active = wave.waiting.take_earliest();
   return go_to(wave, from, target);
 }
 
 // All active lanes go the same way.
 const Step* follow(Wave& wave, const Step& from, const Jump& jump) {
-  if (!wave.waiting.empty() && wave.waiting.back().step <= jump.target) {
+  if (wave.waiting.earliest() <= jump.target) {
     send(wave, jump, wave.active, Source::MayBeTaken);
     return resume_earliest(wave, from);
   }
@@ -81,12 +76,12 @@ const Step* leave(Wave& wave, const Step& step) {
   return wave.waiting.empty() ? wave.stop(Stop::Ended, nullptr) : resume_earliest(wave, step);
 }
 
-const Step* jump(Wave& wave, const Step& step) {
+[[gnu::flatten]] const Step* jump(Wave& wave, const Step& step) {
   return follow(wave, step, step.branch->jumps[0]);
 }
 
 // A jump back goes last here and below: it assigns parameters that the other jumps may pass on.
-const Step* branch_on_flag(Wave& wave, const Step& step) {
+[[gnu::flatten]] const Step* branch_on_flag(Wave& wave, const Step& step) {
   const Branch& branch = *step.branch;
   const Register& flag = wave.number(branch.selector);
   if (flag.is_uniform()) return follow(wave, step, branch.jumps[*flag.one() != 0 ? 0 : 1]);

@@ -1,6 +1,7 @@
 #include "devices/cpu/engine/allocation.h"
 #include "devices/cpu/engine/block_order.h"
 #include "devices/cpu/engine/code.h"
+#include "devices/cpu/engine/hoisting.h"
 #include "devices/cpu/engine/steps.h"
 #include "devices/cpu/observer.h"
 
@@ -42,14 +43,16 @@ void add_instruction(Code& code, Step step, const Observer* observer) {
 Code compile(const program::Program& program, const Observer* observer) {
   Code code{.program = &program};
   BlockOrder order = order_blocks(program);
+  // An observer sees each instruction where the shader has it.
+  if (observer == nullptr) hoist_invariants(order, program);
   const Allocation allocation(order, code);
 
   std::vector<std::uint32_t> first_steps;
   for (std::uint32_t block = 0; block < order.blocks.size(); ++block) {
     first_steps.push_back(static_cast<std::uint32_t>(code.steps.size()));
-    const auto& instructions = *order.blocks[block].instructions;
+    const auto& instructions = order.blocks[block].instructions;
     for (std::size_t i = 0; i < instructions.size(); ++i) {
-      const program::Instruction& instruction = instructions[i];
+      const program::Instruction& instruction = *instructions[i];
       Step step{.instruction = &instruction};
       if (instruction.result) step.result = allocation.result(*instruction.result);
       for (const program::ValueId operand : instruction.operands) {

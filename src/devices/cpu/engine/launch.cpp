@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <typeinfo>
 
 #include "job/device.h"
 #include "program/verify.h"
@@ -68,6 +69,7 @@ Launch::Launch(const job::Dispatch& dispatch, std::vector<job::Buffer>& buffers,
       wave_size(lanes),
       wave_count(divide_up(program.group_size(), lanes)),
       operations(linalg),
+      loads_in_place(typeid(linalg) == typeid(Operations)),
       observer(watcher),
       resources(dispatch, buffers),
       code(compile(program, watcher)) {

@@ -38,6 +38,9 @@ struct Launch {
   const std::uint32_t wave_size;
   const std::uint32_t wave_count;
   Operations& operations;
+  // Whether a matrix that is already packed in a read-only buffer may stay there. A subclass of
+  // Operations has to see every load.
+  const bool loads_in_place;
   Observer* const observer;
   const Resources resources;
   const Code code;

@@ -7,6 +7,8 @@
 namespace tilecheck::cpu {
 
 Matrix MatrixRegister::read_by_threads(const Choices& choices) {
+  if (const std::uint8_t* elements = borrowed_)
+    std::memcpy(write().data, elements, bytes_of(type_));
   read();
   if (choices.duplicate_elements && !value_->has_duplicates) {
     const std::size_t bytes = bytes_of(type_);

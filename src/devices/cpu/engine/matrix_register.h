@@ -18,10 +18,13 @@ class MatrixRegister {
   explicit MatrixRegister(const MatrixType& type) : type_(type) {}
 
   const MatrixType& type() const { return type_; }
-  bool shares_with(const MatrixRegister& other) const { return value_ == other.value_; }
+  bool shares_with(const MatrixRegister& other) const {
+    return borrowed_ == other.borrowed_ && (borrowed_ != nullptr || value_ == other.value_);
+  }
 
   // An undefined matrix is zeros.
   Matrix read() {
+    if (borrowed_ != nullptr) return {type_, borrowed_};
     if (!value_) write();
     return {type_, value_->bytes.data()};
   }
@@ -29,9 +32,19 @@ class MatrixRegister {
   MutableMatrix write() {
     if (value_.use_count() != 1) value_ = std::make_shared<Value>(Value{Scratch(bytes_of(type_))});
     value_->has_duplicates = false;
+    borrowed_ = nullptr;
     return {type_, value_->bytes.data()};
   }
-  void clear() { value_.reset(); }
+  // The matrix is these bytes, which must not change during the dispatch.
+  void borrow(const std::uint8_t* elements) { borrowed_ = elements; }
+  void clear() {
+    value_.reset();
+    borrowed_ = nullptr;
+  }
+  void swap(MatrixRegister& other) noexcept {
+    value_.swap(other.value_);
+    std::swap(borrowed_, other.borrowed_);
+  }
 
   // As threads see it: followed by the duplicates, if the device has them.
   Matrix read_by_threads(const Choices& choices);
@@ -48,6 +61,7 @@ class MatrixRegister {
 
   MatrixType type_;
   std::shared_ptr<Value> value_;
+  const std::uint8_t* borrowed_ = nullptr;
 };
 
 // A lane's number among the threads that share a matrix.

@@ -57,10 +57,18 @@ void cast(Team team, const Step& step) {
 void load(Team team, const Step& step) {
   Wave& wave = *team.front();
   const MatrixReference from = matrix_reference(wave, step, wave.active.first());
-  const MutableMatrix matrix = result(team, step);
-  wave.launch.operations.load(
-      wave.caller, matrix,
-      buffer_place(wave.launch.resources[from.handle].readable, from, matrix.type.component));
+  const Resource& resource = wave.launch.resources[from.handle];
+  const MatrixType& type = wave.matrix(step.result).type();
+  const std::uint64_t row_bytes = std::uint64_t{type.shape.columns} * size_of(type.component);
+  if (wave.launch.loads_in_place && resource.is_constant && from.stride == row_bytes &&
+      from.layout == index_of(MatrixLayout::RowMajor) &&
+      from.offset + row_bytes * type.shape.rows <= resource.readable.size) {
+    for (Wave* member : team)
+      member->matrix(step.result).borrow(resource.readable.data + from.offset);
+    return;
+  }
+  wave.launch.operations.load(wave.caller, result(team, step),
+                              buffer_place(resource.readable, from, type.component));
 }
 
 void store(Team team, const Step& step) {

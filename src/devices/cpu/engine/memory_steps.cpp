@@ -2,12 +2,14 @@
 // written.
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
 
 #include "devices/cpu/engine/group_shared_rules.h"
 #include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/steps.h"
+#include "devices/cpu/engine/transpose.h"
 #include "devices/cpu/linalg/element_size.h"
 #include "devices/cpu/numeric/convert.h"
 
@@ -47,6 +49,24 @@ struct Target {
       for (std::size_t i = inside; i < length; ++i) visit(lane, i, nullptr);
     });
   }
+
+  // Calls move(each lane's vector), if a whole wave's are in bounds and can be moved together.
+  template <typename Move>
+  bool as_whole_wave(LaneMask lanes, std::uint32_t wave_size, RegisterShape shape,
+                     Move move) const {
+    if (shape.length == 1 || lanes != LaneMask::below(wave_size) ||
+        !transposes_whole(shape, wave_size)) {
+      return false;
+    }
+    std::array<std::uint8_t*, kMaxLanes> vectors;
+    for (std::uint32_t lane = 0; lane < wave_size; ++lane) {
+      const std::uint64_t at = address(lane);
+      if (at + shape.bytes() > size) return false;
+      vectors[lane] = data + lane * lane_stride + at;
+    }
+    move(std::span(vectors.data(), wave_size));
+    return true;
+  }
 };
 
 enum class Lanes : std::uint8_t { Agree, Differ };
@@ -56,7 +76,9 @@ void load(Wave& wave, const Step& step, const Target<Address>& target, LaneMask 
   Register& value = wave.number(step.result);
   const bool once = kind == Lanes::Agree;
   std::uint8_t* const result = once ? value.write_one() : value.write_lanes();
-  const std::size_t count = once ? 1 : wave.launch.wave_size;
+  const std::uint32_t count = once ? 1 : wave.launch.wave_size;
+  const auto gather = [&](auto vectors) { gather_vectors(result, vectors, value.shape()); };
+  if (target.as_whole_wave(lanes, count, value.shape(), gather)) return;
   with_element_size(value.shape().element_bytes, [&](auto size) {
     target.for_each(once ? LaneMask::below(1) : lanes, value.shape().length, size,
                     [=](std::uint32_t lane, std::size_t i, const std::uint8_t* from) {
@@ -74,7 +96,9 @@ template <typename Address>
 void store(Wave& wave, const Step& step, const Target<Address>& target, LaneMask lanes) {
   Register& value = wave.number(step.operands.back());
   const std::uint8_t* const source = value.lanes();
-  const std::size_t count = wave.launch.wave_size;
+  const std::uint32_t count = wave.launch.wave_size;
+  const auto scatter = [&](auto vectors) { scatter_vectors(source, vectors, value.shape()); };
+  if (target.as_whole_wave(lanes, count, value.shape(), scatter)) return;
   with_element_size(value.shape().element_bytes, [&](auto size) {
     target.for_each(lanes, value.shape().length, size,
                     [=](std::uint32_t lane, std::size_t i, std::uint8_t* to) {

@@ -1,7 +1,7 @@
 #include "devices/cpu/engine/register.h"
 
 #include <algorithm>
-#include <array>
+
 #include <type_traits>
 
 #include "devices/cpu/linalg/element_size.h"
@@ -96,9 +96,13 @@ void Register::spread() {
         for (std::size_t at = 0; at < row; at += size) std::memcpy(to + at, from, size);
       } else {
         // Whole 16-byte runs. A short row runs on into the next, or into the padding.
-        std::array<std::uint8_t, 16> run{};
-        for (std::size_t at = 0; at < run.size(); at += size) std::memcpy(&run[at], from, size);
-        for (std::size_t at = 0; at < row; at += run.size()) std::memcpy(to + at, &run, run.size());
+        std::uint64_t word = 0;
+        std::memcpy(&word, from, size);
+        for (std::size_t filled = size; filled < sizeof word; filled *= 2)
+          word |= word << 8 * filled;
+        using Run [[gnu::vector_size(16)]] = std::uint64_t;
+        for (std::size_t at = 0; at < row; at += sizeof(Run))
+          write_unaligned(to + at, Run{word, word});
       }
       to += row;
     }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "devices/cpu/engine/code.h"
 #include "devices/cpu/lane_mask.h"
@@ -52,6 +53,12 @@ class Register {
     return lanes_;
   }
   void assign(const Register& from);
+  // With a register of the same shape.
+  void swap(Register& other) noexcept {
+    std::swap(one_, other.one_);
+    std::swap(lanes_, other.lanes_);
+    std::swap(form_, other.form_);
+  }
   // Changes only the lanes of the mask.
   void merge(Register& from, LaneMask mask);
 

@@ -9,6 +9,7 @@
 #include "devices/cpu/engine/matrix_cache.h"
 #include "devices/cpu/engine/matrix_register.h"
 #include "devices/cpu/engine/register.h"
+#include "devices/cpu/engine/waiting_lanes.h"
 
 namespace tilecheck::cpu {
 
@@ -58,12 +59,7 @@ struct Wave {
   LaneMask active;
   LaneMask alive;  // Those that have not returned.
   LaneMask launched;
-  // Where the other lanes wait, the latest step first.
-  struct Waiting {
-    std::uint32_t step = 0;
-    LaneMask lanes;
-  };
-  std::vector<Waiting> waiting;
+  WaitingLanes waiting;  // The other living lanes.
 
   const Step* next = nullptr;
   Stop stopped = Stop::Ended;
