@@ -73,6 +73,7 @@ std::string extent(std::optional<std::uint32_t> count) {
 
 std::vector<Row> bindings(const dxil::Module& module) {
   std::vector<Row> rows;
+  rows.reserve(module.declarations.size() + module.heap.size());
   for (const Declaration& declaration : module.declarations) {
     rows.push_back({describe_register(declaration), declaration.type,
                     declaration.name + extent(declaration.count), details(declaration)});
@@ -137,6 +138,7 @@ std::string tier1(const Needs& needs) {
   if (!needs.uses_linalg) return "The shader uses no linear algebra, so it needs no tier.\n";
   if (needs.beyond_tier1.empty()) return "Tier 1 guarantees all the linear algebra that it uses.\n";
   std::vector<Row> rows;
+  rows.reserve(needs.beyond_tier1.size());
   for (const std::string& reason : needs.beyond_tier1) rows.push_back({reason});
   return section("Tier 1 does not guarantee that a device runs the shader:", rows);
 }

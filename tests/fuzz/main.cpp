@@ -82,7 +82,7 @@ class Trial {
       const inspect::Needs needs = inspect::needs_of(module.program, {profile_});
       inspect::as_text("", module, needs);
       inspect::as_json("", module, needs);
-      const auto shader = shader_from(input);
+      auto shader = shader_from(input);
       const fs::path own = fs::path(original).replace_extension(".yaml");
       run(exists(own) ? pipeline::read_pipeline(own)
                       : pipeline::parse_pipeline(inspect::starter_pipeline(module), own),

@@ -57,6 +57,12 @@ Resources::Resources(const job::Dispatch& dispatch, std::vector<job::Buffer>& bu
 }
 
 std::uint32_t Resources::handle(const program::ResourceRange& range, std::uint32_t number) const {
+  // The next register may well be bound, but a driver need not put its descriptor next.
+  const std::uint32_t element = number - range.first.number;
+  if (range.count && element >= *range.count) {
+    throw InputError(fmt::format("the shader uses element {} of '{}', which has {}", element,
+                                 range.name, *range.count));
+  }
   const auto found = registers_.find({range.first.resource_class, range.first.space, number});
   if (found != registers_.end()) return found->second;
   throw InputError(fmt::format(
