@@ -28,6 +28,8 @@ foreach(folder IN ITEMS
   add_subdirectory(src/${folder})
 endforeach()
 
+include(Install)
+
 if(TILECHECK_TESTS)
   enable_testing()
   add_subdirectory(tests)
