@@ -43,7 +43,7 @@ ExitCode run(RunOptions options) {
 
   report::Console console(own_name());
   const runner::Run run = runner::execute(options, runner::quote_command(typed), console);
-  if (runner::interrupted() && options.out) console.note("interrupted; add --resume to finish");
+  if (runner::unfinished(run) && options.out) console.note("add --resume to finish the run");
   console.end(run);
   runner::pass_on_interrupt();
   return exit_code_of(run);

@@ -80,7 +80,18 @@ class Session {
     ask_device();
     const Positions selected = select();
     if (options_.out) journal_.emplace(run_);
-    Positions remaining = take_over_earlier_outcomes(selected);
+    try {
+      finish(take_over_earlier_outcomes(selected));
+    } catch (const Unavailable& failure) {
+      if (!journal_) throw;
+      throw Unavailable(fmt::format("{}\nThe results so far are in {}; add --resume to go on.",
+                                    failure.what(), *options_.out));
+    }
+    return std::move(run_);
+  }
+
+ private:
+  void finish(Positions remaining) {
     skip_listed(remaining);
     if (!options_.fail_fast || tally(run_.outcomes).unexpected == 0) run_cases(remaining);
 
@@ -89,10 +100,8 @@ class Session {
     });
     if (!interrupted()) diagnose();
     if (journal_) journal_->finish(run_);
-    return std::move(run_);
   }
 
- private:
   void ask_device() {
     Worker worker(options_);
     run_.header.device = worker.info();
