@@ -5,10 +5,12 @@
 #include "cases/draft.h"
 #include "cases/families/advertised.h"
 
-// Appends the cases of families/NAME.cpp, which defines `Cases NAME_cases()`.
-#define FAMILY(NAME)           \
+// Appends the cases of families/NAME.cpp, which defines `Cases NAME_cases()`. Their names start
+// with `NAME.`, or with `WHOLE.` if the file is part of a family.
+#define FAMILY(NAME) PART_OF(NAME, NAME)
+#define PART_OF(WHOLE, NAME)   \
   extern Cases NAME##_cases(); \
-  extend(cases, NAME##_cases())
+  if (is_wanted(#WHOLE)) extend(cases, NAME##_cases())
 
 namespace tilecheck::cases {
 namespace {
@@ -21,14 +23,18 @@ void extend(Cases& cases, Cases family) {
 
 }  // namespace
 
-std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised) {
+std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised,
+                            const std::set<std::string>& families) {
+  const auto is_wanted = [&](const char* family) {
+    return families.empty() || families.contains(family);
+  };
   Cases cases;
   // What a device says.
   FAMILY(caps);
 
   // The seeds.
-  FAMILY(seed_contention);
-  FAMILY(seed_matvec);
+  PART_OF(seed, seed_contention);
+  PART_OF(seed, seed_matvec);
 
   // Moving data, one operation at a time.
   FAMILY(ladder);
@@ -52,10 +58,10 @@ std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised) 
   // Operations together.
   FAMILY(control_flow);
   FAMILY(divergence);
-  FAMILY(gemm);
-  FAMILY(network);
+  PART_OF(application, gemm);
+  PART_OF(application, network);
 
-  extend(cases, advertised_cases(advertised));
+  if (is_wanted("advertised")) extend(cases, advertised_cases(advertised));
   return cases;
 }
 

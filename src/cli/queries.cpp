@@ -20,15 +20,15 @@ void note(const std::string& text) {
   fmt::print(stderr, "note: {}\n", printable(text));
 }
 
-runner::Catalogue catalogue_of(runner::Worker& worker) {
-  runner::Catalogue catalogue = runner::load_catalogue(worker);
+runner::Catalogue catalogue_of(runner::Worker& worker, std::span<const std::string> patterns) {
+  runner::Catalogue catalogue = runner::load_catalogue(worker, patterns);
   if (catalogue.trouble) note(*catalogue.trouble);
   return catalogue;
 }
 
 ExitCode list(const RunOptions& options) {
   runner::Worker worker(options);
-  const std::vector<cases::Case> cases = catalogue_of(worker).cases;
+  const std::vector<cases::Case> cases = catalogue_of(worker, options.selection.patterns).cases;
   const runner::Positions selected = runner::select_cases(cases, options.selection).positions;
   for (const std::size_t at : runner::take_shard(cases, selected, options.selection.shard)) {
     fmt::print("{}\n", cases[at].name);
@@ -38,10 +38,10 @@ ExitCode list(const RunOptions& options) {
 
 ExitCode show(const RunOptions& options, const std::string& name) {
   runner::Worker worker(options);
-  const runner::Catalogue catalogue = catalogue_of(worker);
+  const runner::Catalogue catalogue = catalogue_of(worker, {&name, 1});
   const std::size_t at = runner::find_case(catalogue.cases, name);
   worker.use_catalogue(catalogue.advertised);
-  fmt::print("{}", printable(worker.show(at, catalogue.cases[at].name)));
+  fmt::print("{}", printable(worker.show(catalogue.cases[at].name)));
   return ExitCode::Ok;
 }
 

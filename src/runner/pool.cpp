@@ -19,14 +19,13 @@ constexpr std::chrono::milliseconds kTickPeriod{100};
 
 // The worst of several runs with the same data. A result that changes may be the very bug, so
 // nothing is forgiven. A crash or a hang is not tried again.
-Outcome run_repeatedly(Worker& worker, std::size_t position, const std::string& name,
-                       unsigned repeat) {
-  if (repeat == 1) return worker.run(position, name);
+Outcome run_repeatedly(Worker& worker, const std::string& name, unsigned repeat) {
+  if (repeat == 1) return worker.run(name);
   std::optional<Outcome> kept;
   Tally runs;
   double seconds = 0;
   while (runs.total() < repeat) {
-    Outcome outcome = worker.run(position, name);
+    Outcome outcome = worker.run(name);
     const Status status = outcome.result.status;
     const bool fatal = is_failure(status) && status != Status::Fail;
     const bool telling = fatal || (status != Status::Pass && runs.failed == 0);
@@ -118,8 +117,7 @@ class Pool {
     for (std::size_t batch = next_batch_++; batch < batches_.size(); batch = next_batch_++) {
       for (const std::size_t position : batches_[batch]) {
         if (!report([&] { events_.starting(position); })) return;
-        Outcome outcome =
-            run_repeatedly(worker, position, catalogue_.cases[position].name, options_.repeat);
+        Outcome outcome = run_repeatedly(worker, catalogue_.cases[position].name, options_.repeat);
         const auto finish = [&] {
           if (events_.finished(position, std::move(outcome)) == Next::Stop) stop_ = true;
           if (options_.in_process) events_.tick();

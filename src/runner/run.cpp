@@ -105,7 +105,10 @@ class Session {
   void ask_device() {
     Worker worker(options_);
     run_.header.device = worker.info();
-    catalogue_ = load_catalogue(worker);
+    // A list may name any case, and is checked against them all.
+    const bool has_lists = options_.baseline || options_.skips;
+    catalogue_ =
+        has_lists ? load_catalogue(worker) : load_catalogue(worker, options_.selection.patterns);
     if (catalogue_.trouble) listener_.note(*catalogue_.trouble);
     for (const caps::Configuration& advertised : catalogue_.advertised) {
       run_.advertised.push_back(caps::describe(advertised.query));

@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "cases/catalogue.h"
 #include "support/choices.h"
 #include "support/error.h"
 #include "support/random.h"
@@ -14,6 +15,7 @@ namespace tilecheck::runner {
 namespace {
 
 using cases::Case;
+using cases::family_of;
 using cases::Level;
 
 constexpr std::string_view kWildcards = "*?";
@@ -39,10 +41,6 @@ bool glob_matches(std::string_view pattern, std::string_view name) {
     }
   }
   return pattern.find_first_not_of('*', at) == kNone;
-}
-
-std::string_view family_of(std::string_view name) {
-  return name.substr(0, name.find('.'));
 }
 
 const std::string& shader_key_of(const Case& test) {

@@ -76,7 +76,7 @@ Message Service::dispatch(const Message& asked) {
   }
   if (verb == request::kOpen) return open();
   if (!device_) throw std::logic_error("the device is not open");
-  if (verb == request::kRun) return run(named_case(asked));
+  if (verb == request::kRun) return run(named_case(asked.at(1)));
   if (verb == request::kPrepare) {
     prepare(unpack(asked.at(1)));
     return {};
@@ -88,7 +88,7 @@ Message Service::dispatch(const Message& asked) {
   if (verb == request::kTableText) return {caps::render(caps::capture(capabilities))};
   if (verb == request::kTableJson) return {caps::to_json(caps::capture(capabilities)).dump()};
   if (verb == request::kShow) {
-    return {cases::show_case(named_case(asked), capabilities, case_options_)};
+    return {cases::show_case(named_case(asked.at(1)), capabilities, case_options_)};
   }
   throw std::logic_error(fmt::format("unknown request '{}'", verb));
 }
@@ -109,11 +109,12 @@ Message Service::open() {
   return opened;
 }
 
-void Service::prepare(const std::vector<caps::Configuration>& advertised) {
-  catalogue_ = cases::catalogue(advertised);
+void Service::prepare(std::vector<caps::Configuration> advertised) {
+  advertised_ = std::move(advertised);
+  known_cases_.clear();
   advertised_places_.clear();
-  for (std::uint32_t place = 0; place < advertised.size(); ++place) {
-    advertised_places_.emplace(without_group_size(advertised[place].query), place);
+  for (std::uint32_t place = 0; place < advertised_.size(); ++place) {
+    advertised_places_.emplace(without_group_size(advertised_[place].query), place);
   }
 }
 
@@ -133,12 +134,19 @@ std::string Service::profile() const {
   return cpu::write_profile(profile);
 }
 
-const cases::Case& Service::named_case(const Message& asked) const {
-  const std::size_t position = std::stoull(asked.at(1));
-  if (position >= catalogue_.size() || catalogue_[position].name != asked.at(2)) {
-    throw Unavailable("a worker has another catalogue; was tilecheck replaced during the run?");
+const cases::Case& Service::named_case(const std::string& name) {
+  if (!known_cases_.contains(name)) {
+    for (cases::Case& test : cases::catalogue(advertised_, {cases::family_of(name)})) {
+      const std::string key = test.name;
+      known_cases_.emplace(key, std::move(test));
+    }
   }
-  return catalogue_[position];
+  const auto found = known_cases_.find(name);
+  if (found == known_cases_.end()) {
+    throw Unavailable(
+        fmt::format("a worker has no case {}; was tilecheck replaced during the run?", name));
+  }
+  return found->second;
 }
 
 Message Service::run(const cases::Case& test) {

@@ -27,8 +27,8 @@ inline constexpr const char* kTableText = "table-text";
 inline constexpr const char* kTableJson = "table-json";
 inline constexpr const char* kProfile = "profile";
 inline constexpr const char* kPrepare = "prepare";  // Takes packed configurations.
-inline constexpr const char* kShow = "show";        // Takes a case's position and name.
-inline constexpr const char* kRun = "run";  // Takes those; gives an outcome, then its buffers.
+inline constexpr const char* kShow = "show";        // Takes a case's name.
+inline constexpr const char* kRun = "run";  // Takes that; gives an outcome, then its buffers.
 }  // namespace request
 
 // A reply is one of these. The first is followed by the answer, the others by a cause.
@@ -54,15 +54,17 @@ class Service {
  private:
   Message dispatch(const Message& asked);
   Message open();
-  void prepare(const std::vector<caps::Configuration>& advertised);
+  void prepare(std::vector<caps::Configuration> advertised);
   std::string profile() const;
-  const cases::Case& named_case(const Message& asked) const;
+  const cases::Case& named_case(const std::string& name);
   Message run(const cases::Case& test);
 
   devices::DeviceOptions device_options_;
   cases::CaseOptions case_options_;
   std::unique_ptr<job::Device> device_;
-  std::vector<cases::Case> catalogue_;
+  std::vector<caps::Configuration> advertised_;
+  // A family is made when it is first needed, so that a new worker starts quickly after a crash.
+  std::map<std::string, cases::Case> known_cases_;
   std::multimap<caps::Query, std::uint32_t> advertised_places_;
 };
 

@@ -184,17 +184,16 @@ void Worker::use_catalogue(std::span<const caps::Configuration> advertised) {
   if (info_) call({request::kPrepare, *packed_advertised_}, patience());
 }
 
-std::string Worker::show(std::size_t position, const std::string& name) {
-  return ask({request::kShow, std::to_string(position), name}).at(0);
+std::string Worker::show(const std::string& name) {
+  return ask({request::kShow, name}).at(0);
 }
 
-Outcome Worker::run(std::size_t position, const std::string& name) {
+Outcome Worker::run(const std::string& name) {
   start();
   const Clock::time_point begun = Clock::now();
   Outcome outcome;
   try {
-    const Message answer =
-        call({request::kRun, std::to_string(position), name}, Seconds(options_.timeout_seconds));
+    const Message answer = call({request::kRun, name}, Seconds(options_.timeout_seconds));
     outcome = read_outcome(answer.at(0));
     if (auto& evidence = outcome.result.evidence) {
       evidence->buffers = buffers_of(std::span(answer).subspan(1));
@@ -214,7 +213,7 @@ Outcome Worker::run(std::size_t position, const std::string& name) {
   return outcome;
 }
 
-Catalogue load_catalogue(Worker& worker) {
+Catalogue load_catalogue(Worker& worker, std::span<const std::string> patterns) {
   Catalogue catalogue;
   try {
     catalogue.advertised = worker.advertised();
@@ -223,7 +222,12 @@ Catalogue load_catalogue(Worker& worker) {
         "there are no advertised cases, as the device did not list its configurations: {}",
         failure.what());
   }
-  catalogue.cases = cases::catalogue(catalogue.advertised);
+  std::set<std::string> families;
+  for (const std::string& pattern : patterns) families.insert(cases::family_of(pattern));
+  catalogue.cases = cases::catalogue(catalogue.advertised, families);
+  // What is left over has a wildcard or a slip in it, and either needs every family.
+  for (const cases::Case& test : catalogue.cases) families.erase(cases::family_of(test.name));
+  if (!families.empty()) catalogue.cases = cases::catalogue(catalogue.advertised);
   return catalogue;
 }
 

@@ -61,10 +61,10 @@ class Worker {
   std::string capabilities_as_json();
   std::string capabilities_as_profile();
 
-  // Before `show` and `run`. Positions are then those of cases::catalogue(advertised).
+  // Before `show` and `run`. The cases are then those of cases::catalogue(advertised).
   void use_catalogue(std::span<const caps::Configuration> advertised);
-  std::string show(std::size_t position, const std::string& name);
-  Outcome run(std::size_t position, const std::string& name);
+  std::string show(const std::string& name);
+  Outcome run(const std::string& name);
 
  private:
   using Seconds = std::chrono::duration<double>;
@@ -97,6 +97,7 @@ struct Catalogue {
   std::optional<std::string> trouble;
 };
 
-Catalogue load_catalogue(Worker& worker);
+// Given patterns, it may lack the families that none of them can match.
+Catalogue load_catalogue(Worker& worker, std::span<const std::string> patterns = {});
 
 }  // namespace tilecheck::runner

@@ -36,6 +36,12 @@ class Commands(RunTest):
         self.assertEqual([name for name in names if not re.fullmatch(r"[a-z0-9_.]+", name)], [])
         self.assertEqual(self.names("seed.matvec"), self.names("seed.matvec.*"))
 
+    def test_a_family_made_alone_is_as_in_the_whole_catalogue(self):
+        names = self.names("--level", "full")
+        for family in {name.split(".")[0] for name in names}:
+            wanted = [name for name in names if name.startswith(f"{family}.")]
+            self.assertEqual(self.names(family, "--level", "full"), wanted)
+
     def test_show(self):
         shown = self.tilecheck("show", FAILING).stdout
         for part in (FAILING, "Requirements", "#include <dx/linalg.h>"):
