@@ -41,6 +41,17 @@ MatrixType matrix_type(ComponentType component, MatrixUse use, MatrixScope scope
   return {component, shape_of(extent, use, scope, turn), use, scope};
 }
 
+MatrixType for_quick_level(MatrixType type) {
+  using enum ComponentType;
+  constexpr std::array kCommon = {I8, U8, I32, U32, F16, F32};
+  auto& [rows, columns] = type.shape;
+  if (type.scope == MatrixScope::Wave && is_large(type.shape) && rows % 8 == 0 &&
+      columns % 8 == 0 && std::ranges::count(kCommon, type.component) != 0) {
+    (type.use == MatrixUse::A ? rows : columns) -= 4;
+  }
+  return type;
+}
+
 std::vector<MatrixType> hardware_matrices() {
   using enum ComponentType;
   using enum MatrixUse;
@@ -67,10 +78,11 @@ std::vector<SampledMatrix> sampled_matrices(std::uint32_t turn) {
       const std::size_t pick = turn + position_of(component) + 2 * index_of(scope);
       for (const MatrixUse use : kUses) {
         for (const Extent extent : kExtents) {
+          const MatrixType type = matrix_type(component, use, scope, extent);
           const bool picked =
               use == kUses[pick % kUses.size()] && extent == kExtents[pick % kExtents.size()];
-          samples.push_back(
-              {matrix_type(component, use, scope, extent), picked ? Level::Quick : Level::Full});
+          if (picked) samples.push_back({for_quick_level(type), Level::Quick});
+          if (!picked || samples.back().type != type) samples.push_back({type, Level::Full});
         }
       }
     }

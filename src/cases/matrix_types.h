@@ -19,6 +19,11 @@ inline constexpr std::array kExtents = {Extent::Smallest, Extent::Odd, Extent::S
 // The other three arguments pick one of the extent's legal shapes, so that a family meets many.
 MatrixType matrix_type(ComponentType component, MatrixUse use, MatrixScope scope, Extent extent);
 
+// What stands for a matrix at the quick level. A software driver takes minutes to compile a large
+// Wave matrix of whole tiles, so one of a common type loses four rows or columns, and is skipped
+// there.
+MatrixType for_quick_level(MatrixType type);
+
 // What today's drivers construct. A generated sample may hold none of these.
 std::vector<MatrixType> hardware_matrices();
 

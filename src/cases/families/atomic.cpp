@@ -53,6 +53,7 @@ Draft draft_of(const Contention& test) {
 }
 
 void add(Cases& cases, Contention test, const Variant& variant, Level level) {
+  if (level == Level::Quick) test.type = for_quick_level(test.type);
   test.contenders = variant.contenders;
   test.spread = variant.spread;
   test.subnormal = variant.subnormal;

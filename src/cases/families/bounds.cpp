@@ -290,7 +290,9 @@ void add_uniform_scopes(Cases& cases) {
                                  MatrixScope scope, Extent extent, MatrixLayout layout,
                                  Level level) {
     const MatrixUse legal = operation == Accumulate ? MatrixUse::Accumulator : use;
-    add_matrices(cases, operation, matrix_type(component, legal, scope, extent), layout, level);
+    const MatrixType type = matrix_type(component, legal, scope, extent);
+    add_matrices(cases, operation, level == Level::Quick ? for_quick_level(type) : type, layout,
+                 level);
   };
   // Where a view ends depends on a type's size alone, so the quick level crosses the sizes with all
   // else, and takes each size's types in turn.

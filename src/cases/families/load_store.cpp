@@ -71,7 +71,8 @@ Transfer varied(const Transfer& base, const Variant& variant) {
 }
 
 void add(Cases& cases, const Transfer& base, const Variant& variant, Level level) {
-  const Transfer test = varied(base, variant);
+  Transfer test = varied(base, variant);
+  if (level == Level::Quick) test.type = for_quick_level(test.type);
   if (!is_possible(test)) return;
   Draft draft("load_store", "load_store");
   draft.with("source", test.from).with("destination", test.to);
@@ -174,7 +175,7 @@ void add_large_arrays(Cases& cases) {
                           kUniformScopes[turn / 4 % 2]};
     const auto tests = one_way(type, shared_memory_for(component), kLayoutPairs[by_rows ? 2 : 3]);
     add(cases, tests[turn % 2], kTop, Level::Quick);
-    add(cases, tests[1 - turn % 2], kTop, Level::Full);
+    for (const Transfer& test : tests) add(cases, test, kTop, Level::Full);
   }
 }
 
