@@ -38,6 +38,10 @@ if(TILECHECK_DXIL AND TILECHECK_PIPELINE AND UNIX)
   add_subdirectory(fuzz)
 endif()
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND TILECHECK_DXIL)
+  add_subdirectory(d3d12_double)
+endif()
+
 # These drive the real program.
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
 foreach(script IN LISTS scripts)

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "caps/requirements.h"
+#include "caps/applicability.h"
 #include "cli/commands.h"
 #include "cli/shader_file.h"
 #include "cli/supervise.h"
@@ -70,6 +71,24 @@ class Shaders {
       known_;
 };
 
+// A driver may do anything with a shader that its answers rule out, so it is not given one.
+void require_support(const job::Job& job, const caps::Capabilities& capabilities) {
+  std::set<const job::Shader*> seen;
+  for (const job::Step& step : job.steps) {
+    const auto* dispatch = std::get_if<job::Dispatch>(&step);
+    if (dispatch == nullptr || !seen.insert(dispatch->shader.get()).second) continue;
+    const program::Program& program = dispatch->shader->program;
+    if (caps::requirements(program, 0).empty()) continue;
+    caps::Applicability outcome{caps::Verdict::Skip, "it has none of the shader's wave sizes"};
+    for (const std::uint32_t size : caps::candidate_wave_sizes(program, capabilities.limits(), 0)) {
+      outcome = caps::applicability(program, size, capabilities);
+      if (outcome.verdict != caps::Verdict::Skip) break;
+    }
+    if (outcome.verdict == caps::Verdict::Skip) throw job::Declined(outcome.reason);
+    if (outcome.verdict == caps::Verdict::Fail) throw job::DeviceFailure("caps", outcome.reason);
+  }
+}
+
 void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
 }
@@ -129,6 +148,7 @@ ExitCode execute(const ExecOptions& options, const EnterStage& enter) try {
   devices::DeviceOptions device_options = options.device;
   device_options.d3d12.dialect = shaders.dialect();
   const auto device = devices::open_device(device_options);
+  if (devices::needs_dxil(options.device.name)) require_support(bound.job, device->capabilities());
   enter(Stage::Running, "running " + options.shader);
   const job::Execution execution = device->run(std::move(bound.job));
   print_notes(execution.notes);

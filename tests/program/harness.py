@@ -15,6 +15,7 @@ class ProgramTest(unittest.TestCase):
     """Gives each test an empty folder, `self.folder`, in which the program runs."""
 
     maxDiff = None
+    launcher = ()  # Such as an emulator.
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
@@ -24,7 +25,7 @@ class ProgramTest(unittest.TestCase):
     def tilecheck(self, *args, code=0, env=None):
         """Runs the program, and asserts its exit code unless `code` is None."""
         done = subprocess.run(
-            [TILECHECK, *map(str, args)],
+            [*self.launcher, TILECHECK, *map(str, args)],
             cwd=self.folder,
             env={**os.environ, **(env or {})},
             capture_output=True,

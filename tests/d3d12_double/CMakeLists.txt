@@ -1,0 +1,20 @@
+# A strict stand-in for the Direct3D 12 runtime, which the real program loads as it would under WSL.
+set(folder ${PROJECT_BINARY_DIR}/d3d12_double)
+
+add_library(d3d12 SHARED capabilities.cpp com.cpp command_list.cpp device.cpp gpu.cpp pipeline.cpp
+                         runtime.cpp)
+target_link_libraries(d3d12 PRIVATE tilecheck_devices_cpu tilecheck_dxil)
+target_link_options(d3d12 PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+
+add_library(dxcore SHARED dxcore.cpp)
+add_library(d3d12core SHARED sdk.cpp)
+add_library(d3d10warp SHARED sdk.cpp)
+
+foreach(library IN ITEMS d3d12 dxcore d3d12core d3d10warp)
+  target_link_libraries(${library} PRIVATE tilecheck_options tilecheck_directx_headers)
+  target_compile_options(${library} PRIVATE -O0)
+  set_target_properties(${library} PROPERTIES
+                        CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${folder})
+endforeach()
+set_target_properties(d3d12core d3d10warp PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder}/sdk)
+add_custom_target(d3d12_double DEPENDS d3d12 dxcore d3d12core d3d10warp)

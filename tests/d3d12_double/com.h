@@ -1,0 +1,108 @@
+#pragma once
+
+// The headers' C form gives each method's slot, so only the methods that are used need be written.
+#define CINTERFACE
+// clang-format off
+#include <wsl/winadapter.h>
+#include <directx/d3d12.h>
+// clang-format on
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "settings.h"
+
+// COM objects that stop the process on any misuse. They share no declaration with the device.
+namespace tilecheck::d3d12_double {
+
+// Unless the rule holds, prints "d3d12 double: RULE" and aborts.
+void require(bool holds, std::string_view rule);
+
+class Object;
+using Function = void (*)();
+
+// What the caller's interface pointer points to.
+struct Face {
+  const Function* table;
+  Object* object;
+};
+
+struct Method {
+  std::size_t slot;
+  Function function;
+};
+
+template <auto Member>
+struct Thunk;
+
+template <typename Result, typename Class, typename... Parameters,
+          Result (Class::*Member)(Parameters...)>
+struct Thunk<Member> {
+  static Result call(Face* face, Parameters... arguments) {
+    return (static_cast<Class*>(face->object)->*Member)(arguments...);
+  }
+};
+
+template <auto Member>
+Method method_at(std::size_t slot) {
+  return {slot, reinterpret_cast<Function>(&Thunk<Member>::call)};
+}
+
+// The enclosing class's method of this name, at its slot in the interface.
+#define METHOD(Interface, Name)                                                             \
+  method_at<&std::remove_pointer_t<decltype(this)>::Name>(offsetof(Interface##Vtbl, Name) / \
+                                                          sizeof(Function))
+
+class Object {
+ public:
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+
+  // Gives the caller a reference. The object lives until the last one is released.
+  static HRESULT hand_out(const std::shared_ptr<Object>& object, REFIID id, void** result);
+  // Null if the pointer is not that of a living object.
+  static std::shared_ptr<Object> find(const Face* face);
+
+ protected:
+  Object() = default;
+  // Calling any other method is a violation.
+  void implement(std::vector<IID> ids, std::initializer_list<Method> methods);
+  // A second object that answers for another interface.
+  virtual std::shared_ptr<Object> companion(REFIID /*id*/) { return nullptr; }
+
+ private:
+  HRESULT QueryInterface(REFIID id, void** result);
+  ULONG AddRef();
+  ULONG Release();
+
+  std::vector<IID> ids_;
+  std::vector<Function> table_;
+  Face face_{};
+  ULONG references_ = 0;
+};
+
+template <typename Class, typename... Arguments>
+HRESULT create(REFIID id, void** result, Arguments&&... arguments) {
+  return Object::hand_out(std::make_shared<Class>(std::forward<Arguments>(arguments)...), id,
+                          result);
+}
+
+template <typename Class>
+std::shared_ptr<Class> object_at(const void* face) {
+  auto object = std::dynamic_pointer_cast<Class>(Object::find(static_cast<const Face*>(face)));
+  require(object != nullptr, "an argument must be a living object of the right kind");
+  return object;
+}
+
+// As in the real API, a command or a descriptor does not keep its objects alive.
+template <typename Class>
+std::shared_ptr<Class> alive(const std::weak_ptr<Class>& object) {
+  require(!object.expired(), "an object must outlive the commands that use it");
+  return object.lock();
+}
+
+}  // namespace tilecheck::d3d12_double

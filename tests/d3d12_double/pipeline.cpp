@@ -1,0 +1,184 @@
+// Root signatures and pipelines.
+#include <algorithm>
+#include <climits>
+
+#include "capabilities.h"
+#include "caps/applicability.h"
+#include "dxil/container.h"
+#include "dxil/reader.h"
+#include "objects.h"
+
+namespace tilecheck::d3d12_double {
+namespace {
+
+using program::ResourceClass;
+using program::RootParameter;
+
+// A serialised root signature is its number in this list.
+std::vector<std::shared_ptr<const RootSignature>>& serialised() {
+  static std::vector<std::shared_ptr<const RootSignature>> signatures;
+  return signatures;
+}
+
+class Blob final : public Object {
+ public:
+  explicit Blob(std::size_t number) : number_(number) {
+    implement({IID_ID3D10Blob},
+              {METHOD(ID3D10Blob, GetBufferPointer), METHOD(ID3D10Blob, GetBufferSize)});
+  }
+
+ private:
+  void* GetBufferPointer() { return &number_; }
+  SIZE_T GetBufferSize() { return sizeof number_; }
+
+  std::size_t number_;
+};
+
+RootParameter read_table(const D3D12_ROOT_DESCRIPTOR_TABLE& table) {
+  const std::map<D3D12_DESCRIPTOR_RANGE_TYPE, ResourceClass> classes = {
+      {D3D12_DESCRIPTOR_RANGE_TYPE_SRV, ResourceClass::Srv},
+      {D3D12_DESCRIPTOR_RANGE_TYPE_UAV, ResourceClass::Uav},
+      {D3D12_DESCRIPTOR_RANGE_TYPE_CBV, ResourceClass::Cbv}};
+  require(table.NumDescriptorRanges > 0, "a table must have a range");
+  RootParameter parameter;
+  for (const auto& range : std::span(table.pDescriptorRanges, table.NumDescriptorRanges)) {
+    require(range.NumDescriptors > 0, "a range must have a descriptor");
+    parameter.ranges.push_back(
+        {{classes.at(range.RangeType), range.RegisterSpace, range.BaseShaderRegister},
+         range.NumDescriptors == UINT_MAX ? std::nullopt : std::optional(range.NumDescriptors),
+         range.OffsetInDescriptorsFromTableStart});
+  }
+  return parameter;
+}
+
+RootParameter read_parameter(const D3D12_ROOT_PARAMETER& given) {
+  require(given.ShaderVisibility == D3D12_SHADER_VISIBILITY_ALL,
+          "a compute shader sees only parameters that are visible to all");
+  const auto descriptor = [&](ResourceClass resource_class) {
+    return RootParameter{
+        RootParameter::Kind::Descriptor,
+        {resource_class, given.Descriptor.RegisterSpace, given.Descriptor.ShaderRegister}};
+  };
+  switch (given.ParameterType) {
+    case D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE: return read_table(given.DescriptorTable);
+    case D3D12_ROOT_PARAMETER_TYPE_SRV: return descriptor(ResourceClass::Srv);
+    case D3D12_ROOT_PARAMETER_TYPE_UAV: return descriptor(ResourceClass::Uav);
+    case D3D12_ROOT_PARAMETER_TYPE_CBV: return descriptor(ResourceClass::Cbv);
+    default:
+      return {RootParameter::Kind::Constants,
+              {ResourceClass::Cbv, given.Constants.RegisterSpace, given.Constants.ShaderRegister},
+              given.Constants.Num32BitValues};
+  }
+}
+
+bool covers(const RootParameter& parameter, const program::ResourceRange& used) {
+  if (parameter.kind != RootParameter::Kind::Table) {
+    return parameter.place == used.first && used.count == 1U && !used.has_counter &&
+           used.kind != program::ResourceKind::Typed;
+  }
+  return std::any_of(parameter.ranges.begin(), parameter.ranges.end(), [&](const auto& range) {
+    return range.first.resource_class == used.first.resource_class &&
+           range.first.space == used.first.space && range.first.number <= used.first.number &&
+           (!range.count ||
+            (used.count && used.first.number + *used.count <= range.first.number + *range.count));
+  });
+}
+
+bool uses(const program::Program& program, program::Op op) {
+  for (const program::Block& block : program.blocks) {
+    for (const program::Instruction& instruction : block.instructions) {
+      if (instruction.op == op) return true;
+    }
+  }
+  return false;
+}
+
+// Why the runtime or the driver refuses the pipeline, if it does.
+std::optional<std::string> refusal(const Gpu& gpu, const Pipeline& pipeline, std::uint32_t model) {
+  const program::Program& program = pipeline.shader->program;
+  const RootSignature& signature = *pipeline.root_signature;
+  if (model > gpu.shader_model()) return "the shader model is too new";
+  if (pipeline.misread && uses(program, program::Op::MatVec)) return "invalid overload";
+  if (uses(program, program::Op::CreateHeapHandle) && !signature.indexes_heap) {
+    return "the root signature does not let the shader index the heap";
+  }
+  for (const program::ResourceRange& used : program.resources) {
+    if (std::count_if(signature.parameters.begin(), signature.parameters.end(),
+                      [&](const RootParameter& parameter) { return covers(parameter, used); }) !=
+        1) {
+      return "the root signature does not cover each resource once";
+    }
+  }
+  const Hardware hardware;
+  std::string reason = "the shader allows none of the device's wave sizes";
+  for (const std::uint32_t wave : caps::candidate_wave_sizes(program, hardware.limits(), 32)) {
+    const caps::Applicability outcome = caps::applicability(program, wave, hardware);
+    if (outcome.verdict == caps::Verdict::Execute) return std::nullopt;
+    reason = outcome.reason;
+  }
+  return reason;
+}
+
+}  // namespace
+
+HRESULT serialize_root_signature(const D3D12_VERSIONED_ROOT_SIGNATURE_DESC* description,
+                                 void** blob, void** errors) {
+  require(description->Version == D3D_ROOT_SIGNATURE_VERSION_1_0, "the double reads version 1.0");
+  const D3D12_ROOT_SIGNATURE_DESC& given = description->Desc_1_0;
+  const auto signature = std::make_shared<RootSignature>();
+  signature->indexes_heap =
+      (given.Flags & D3D12_ROOT_SIGNATURE_FLAG_CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED) != 0;
+  std::uint32_t cost = 0;
+  for (const D3D12_ROOT_PARAMETER& parameter : std::span(given.pParameters, given.NumParameters)) {
+    const RootParameter& read = signature->parameters.emplace_back(read_parameter(parameter));
+    cost += std::array{1U, read.words, 2U}.at(index_of(read.kind));
+  }
+  *errors = nullptr;
+  if (cost > D3D12_MAX_ROOT_COST) return E_INVALIDARG;
+  serialised().push_back(signature);
+  return create<Blob>(IID_ID3D10Blob, blob, serialised().size() - 1);
+}
+
+HRESULT create_root_signature(ByteSpan blob, REFIID id, void** result) {
+  const auto signature = std::make_shared<RootSignature>();
+  if (dxil::is_container(blob)) {
+    const auto embedded = dxil::parse_container(blob).root_signature;
+    if (!embedded) return E_INVALIDARG;
+    signature->parameters = *embedded;
+    // The compiler has checked that the flag is there if the shader needs it.
+    signature->indexes_heap = true;
+  } else {
+    require(blob.size() == sizeof(std::size_t), "a root signature must have been serialised");
+    const RootSignature& source = *serialised().at(read_unaligned<std::size_t>(blob.data()));
+    signature->parameters = source.parameters;
+    signature->indexes_heap = source.indexes_heap;
+  }
+  return Object::hand_out(signature, id, result);
+}
+
+HRESULT create_pipeline(Gpu& gpu, const D3D12_COMPUTE_PIPELINE_STATE_DESC& description, REFIID id,
+                        void** result) {
+  const ByteSpan container(static_cast<const std::uint8_t*>(description.CS.pShaderBytecode),
+                           description.CS.BytecodeLength);
+  dxil::Module module = dxil::read_container(container, "the shader");
+  const dxil::Container header = dxil::parse_container(container);
+  const std::string understood = setting("DIALECT");
+  const bool preview = module.dialect == dxil::Dialect::Preview;
+
+  const auto pipeline = std::make_shared<Pipeline>();
+  pipeline->root_signature = object_at<RootSignature>(description.pRootSignature);
+  pipeline->misread =
+      module.dialect && understood == (preview ? "main" : "preview") &&
+      (setting("MISREAD").empty() || uses(module.program, program::Op::VectorAccumulate));
+  pipeline->shader = std::make_shared<job::Shader>(job::Shader{
+      .program = std::move(module.program),
+      .group_shared_rules = preview || understood == "preview" ? GroupSharedRules::Preview
+                                                               : GroupSharedRules::Current});
+  if (const auto reason = refusal(gpu, *pipeline, header.major << 4 | header.minor)) {
+    gpu.messages.emplace_back(D3D12_MESSAGE_SEVERITY_ERROR, *reason);
+    return E_INVALIDARG;
+  }
+  return Object::hand_out(pipeline, id, result);
+}
+
+}  // namespace tilecheck::d3d12_double

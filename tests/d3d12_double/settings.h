@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+
+#define DOUBLE_EXPORT extern "C" __attribute__((visibility("default")))
+
+// A test chooses the double's behaviour with variables named D3D12_DOUBLE_*:
+//   SDK           the version of the system's runtime (721)
+//   AGILITY_SDK   the version that sdk/libd3d12core.so exports (721)
+//   REVISION      the layout of the capability query: 0.8 (the default), 0.9, 0.10 or none
+//   WRONG         one wrong answer; see capabilities.cpp
+//   DIALECT       the only one that the driver understands: main or preview
+//   MISREAD       by default the other dialect's MultiplyAdd is refused, and its vector accumulate
+//                 does nothing; with `vector` only the latter holds, and with `remove` it removes
+//                 the device
+//   REMOVE_AT     the dispatch of each device, from 1, that removes it
+//   REMOVE_ONCE   a file that REMOVE_AT needs, and deletes
+//   COMPLAIN_AT   the dispatch about which the debug layer reports an error
+//   FAULT         a planted fault of the CPU device
+//   ADAPTERS      how many there are; the last is WARP (3)
+//   DEVELOPER_MODE  0 refuses experimental shader models
+namespace tilecheck::d3d12_double {
+
+inline std::string setting(const std::string& name, const char* otherwise = "") {
+  const char* const value = std::getenv(("D3D12_DOUBLE_" + name).c_str());
+  return value != nullptr ? value : otherwise;
+}
+
+inline std::uint32_t numeric_setting(const std::string& name, const char* otherwise) {
+  return static_cast<std::uint32_t>(std::stoul(setting(name, otherwise)));
+}
+
+}  // namespace tilecheck::d3d12_double

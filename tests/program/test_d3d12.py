@@ -1,0 +1,326 @@
+"""The Direct3D 12 device, on the test double of tests/d3d12_double. It aborts on any misuse."""
+
+import json
+
+import test_dxc
+import test_dxil
+from harness import ROOT, TILECHECK, with_status
+from test_dxc import BIAS, SHARED, SIGNED, VECTOR, dxil
+
+DOUBLE = TILECHECK.parent / "d3d12_double"
+SDK = DOUBLE / "sdk"
+EXAMPLES = ROOT / "examples"
+D3D12 = ("--device", "d3d12")
+
+
+def double(**settings):
+    """tests/d3d12_double/settings.h lists the settings."""
+    variables = {f"D3D12_DOUBLE_{key.upper()}": str(value) for key, value in settings.items()}
+    return {"LD_LIBRARY_PATH": str(DOUBLE), "DXC": "no/dxc", **variables}
+
+
+def example(name):
+    return EXAMPLES / f"{name}.yaml", EXAMPLES / f"{name}.dxil"
+
+
+def revision(name):
+    """The settings and the options for a runtime of this revision."""
+    if name == "0.8":
+        return {}, ()
+    return {"revision": name, "sdk": 722}, ("--caps-revision", name)
+
+
+class DoubleTest(test_dxc.FakeDxcTest):
+    def refusal(self, *args, code=3, **settings):
+        done = self.tilecheck(*args, code=code, env={**self.env, **double(**settings)})
+        self.assertEqual(len(done.stderr.splitlines()), 1, done.stderr)
+        self.assertEqual(done.stdout, "")
+        return done.stderr
+
+    def cases(self, *args, code=0, **settings):
+        args = (*args, *D3D12, "--dxc", self.dxc, "--jobs", 1)
+        return self.run_cases(*args, code=code, env={**self.env, **double(**settings)})
+
+    def run_header(self, *args, device="d3d12", **settings):
+        self.behave()
+        run = ("run", "caps.tier.well_formed", "--device", device, "--dxc", self.dxc, *args)
+        out = self.folder / f"out{len(list(self.folder.iterdir()))}"
+        self.log = self.tilecheck(*run, "--out", out, env={**self.env, **double(**settings)}).stderr
+        return json.loads((out / "run.json").read_text("utf-8"))
+
+
+class Opening(DoubleTest):
+    def test_without_a_runtime(self):
+        if "d3d12" in self.tilecheck("devices").stdout:
+            self.skipTest("this machine has Direct3D 12")
+        for command in (["run"], ["caps"], ["exec", *example("legal/mlp_f16")]):
+            said = self.tilecheck(*command, *D3D12, code=3).stderr
+            self.assertRegex(said, r"\Atilecheck: Direct3D 12 needs Windows or WSL.*libd3d12.so.*\n\Z")
+
+    def test_adapters_are_listed_and_chosen(self):
+        lines = self.tilecheck("devices", env=double()).stdout.splitlines()
+        names = [line.split()[0] for line in lines if "Double" in line]
+        self.assertEqual(names, ["d3d12:0", "d3d12:1", "d3d12:warp"])
+        for device, description in [("d3d12", "GPU 1"), ("d3d12:1", "GPU 2"), ("d3d12:warp", "WARP")]:
+            header = self.run_header(device=device)
+            self.assertEqual((header["description"], header["driver"]), (f"Double {description}", "1.2.3.4"))
+
+    def test_adapters_that_are_not_there(self):
+        self.assertIn("it has d3d12:0 (Double GPU 1)", self.refusal("caps", "--device", "d3d12:7"))
+        self.assertIn("no Direct3D 12 adapter", self.refusal("caps", *D3D12, adapters=0))
+        self.assertIn("d3d12:warp?", self.refusal("caps", "--device", "d3d12:wrap", code=2))
+
+    def test_what_was_loaded_is_logged_and_recorded(self):
+        warp = SDK / "libd3d10warp.so"
+        options = ("--agility-sdk", SDK, "--warp", warp, "--verbose", "--validate")
+        details = self.run_header(*options, device="d3d12:warp", sdk=614, agility_sdk=720)["details"]
+        loaded = {
+            "runtime_library": str(DOUBLE / "libd3d12.so"),
+            "sdk_library": str(SDK / "libd3d12core.so"),
+            "warp_library": str(warp),
+            "sdk_version": "720",
+            "experimental_shader_models": "enabled",
+        }
+        rest = {"caps_revision": "0.8", "shader_model": "6.10", "compiler": "fake 1.0", "dialect": "main"}
+        self.assertEqual(details, {**loaded, **rest})
+        for key, value in loaded.items():
+            self.assertIn(f"d3d12: {key}: {value}\n", self.log)
+
+    def test_files_that_are_not_there(self):
+        self.assertIn("--agility-sdk: there is no", self.refusal("caps", *D3D12, "--agility-sdk", "x", code=2))
+        self.assertIn("--warp: there is no file", self.refusal("caps", *D3D12, "--warp", "x", code=2))
+
+    def test_without_shader_model_6_10(self):
+        self.behave()
+        run = ("run", *D3D12, "--dxc", self.dxc)
+        self.assertIn("Developer Mode", self.refusal(*run, developer_mode=0))
+        self.assertIn("has Shader Model 6.8", self.refusal(*run, revision="none", sdk=614))
+        shader = ("exec", *example("legal/wave_gemm_f16"), *D3D12)
+        self.assertIn("Shader Model 6.10: the device has 6.8", self.refusal(*shader, developer_mode=0))
+        self.assertIn("tier: not supported", self.refusal(*shader, revision="none"))
+
+    def test_a_missing_feature(self):
+        said = self.refusal("exec", *example("legal/wave_gemm_f16"), *D3D12, wrong="no_16_bit")
+        self.assertIn("native 16-bit types: not supported", said)
+
+
+class Revisions(DoubleTest):
+    def test_both_give_the_same_table(self):
+        tables = []
+        for name, wrong in [("0.8", ""), ("0.9", ""), ("0.9", "old_driver")]:
+            settings, options = revision(name)
+            done = self.tilecheck("caps", *D3D12, "--json", *options, env=double(**settings, wrong=wrong))
+            table = json.loads(done.stdout)["capabilities"]
+            tables.append({k: sorted(v, key=str) if isinstance(v, list) else v for k, v in table.items()})
+        self.assertEqual(tables[1], tables[0])
+        self.assertEqual(tables[2], tables[0])
+
+        def firsts(entries, *axes):
+            return {tuple(int(str(entry[axis]).split("..")[0]) for axis in axes) for entry in entries}
+
+        table = tables[0]
+        self.assertEqual((table["max_wave_size"], table["group_shared_bytes"]), (32, 65536))
+        self.assertEqual(firsts(table["wave_multiply"], "m", "k", "n"), {(4, 4, 8), (2, 8, 16)})
+        self.assertEqual(firsts(table["thread_group_multiply"], "m", "k", "n"), {(4, 8, 16)})
+        for use, shape in [("a", (2, 4)), ("b", (4, 8)), ("accumulator", (2, 8))]:
+            entries = [entry for entry in table["construction"] if use in entry["uses"]]
+            self.assertEqual(firsts(entries, "rows", "columns"), {shape})
+
+    def test_the_words_that_are_sent_and_answered_are_logged(self):
+        case = "seed.contention.buffer.f32.4x8.equal"
+        for name, sent, answered in [
+            ("0.8", "0 0 8 10 0 0 0 0 0 0 0 0 0 0", "0 0 8 10 2 4 8 0 0 0 0 0 0 0"),
+            ("0.9", "0 8 10 4 80 8 0 0 0 0 0 0", "0 8 10 4 80 8 1 0 0 0 0 0"),
+        ]:
+            settings, options = revision(name)
+            show = ("show", case, *D3D12, "--wave", 16, "--verbose", *options)
+            log = self.tilecheck(*show, env=double(**settings)).stderr
+            self.assertIn(
+                f"d3d12: feature 78 sent: {sent}\n"
+                f"d3d12: feature 78 gave S_OK (0x00000000): {answered}\n"
+                "caps: construction of Matrix<F32, 4, 8, Accumulator, Wave> at wave size 16",
+                log,
+            )
+
+    def test_an_unknown_revision_is_never_guessed(self):
+        self.behave()
+        for sdk in (722, 621, 0):
+            for command in (["caps"], ["run", "--dxc", self.dxc]):
+                said = self.refusal(*command, *D3D12, revision="0.10", sdk=sdk)
+                self.assertIn(f"SDK version {sdk or 'unknown'} is not known", said)
+                self.assertIn("--caps-revision", said)
+        said = self.refusal("caps", *D3D12, "--caps-revision", "0.10", code=2, revision="0.10")
+        self.assertRegex(said, "0.10.*0.8.*0.9")
+
+    def test_the_runtime_that_was_loaded_decides(self):
+        said = self.refusal("caps", *D3D12, "--agility-sdk", SDK, revision="0.10", sdk=722)
+        self.assertIn("SDK version 722", said)
+
+    def test_right_answers_pass(self):
+        self.behave()
+        for name in ("0.8", "0.9"):
+            settings, options = revision(name)
+            results = self.cases("caps.*", *options, **settings)
+            needs_enumeration = {case for case in results if "enumerat" in case}
+            self.assertEqual(with_status(results, "skip"), needs_enumeration if name == "0.8" else set())
+
+    def test_wrong_answers_fail(self):
+        self.behave()
+        for name, wrong, case, reason in [
+            ("0.8", "tier", "caps.tier.well_formed", "the tier must be 0 or 0x10"),
+            ("0.8", "lanes", BIAS, "powers of two"),
+            ("0.8", "no_tier", "caps.tier.agrees", "the device reports no tier"),
+            ("0.8", "bool", "caps.accumulate_store.well_formed", "a BOOL must be 0 or 1"),
+            ("0.9", "flags", BIAS, "no flag may be set without SUPPORTED"),
+            ("0.9", "mandatory", "seed.matvec.f32_to_i8.native", "Tier 1 mandates it"),
+            ("0.9", "failure", VECTOR, "E_FAIL"),
+            ("0.8", "failure", "caps.accumulate_store.well_formed", "E_FAIL"),
+            ("0.8", "zero_dimension", SHARED, "a dimension of 0"),
+            ("0.9", "group_sizes", "caps.thread_group_multiply.well_formed", "multiple of the minimum"),
+            ("0.9", "group_sizes", "caps.thread_group_multiply.enumerated", "the enumeration lists"),
+            ("0.8", "growing", "caps.wave_multiply.well_formed", "2 shapes, and the second 3"),
+            ("0.9", "growing", "caps.enumeration.well_formed", "5 entries, and the second 6"),
+            ("0.9", "crash", "caps.enumeration.well_formed", "SIGABRT"),
+            ("0.9", "unlisted", "caps.outer_product.enumerated", "no entry of the enumeration"),
+            ("0.9", "listed_only", "caps.outer_product.enumerated", "F32 -> F32: not supported"),
+            ("0.9", "unrepeatable", "caps.outer_product.repeatable", "but later"),
+        ]:
+            with self.subTest(revision=name, wrong=wrong):
+                settings, options = revision(name)
+                results = self.cases(case, *options, code=1, wrong=wrong, **settings)
+                self.assertIn(reason, results[case]["reason"])
+
+
+class Running(DoubleTest):
+    def test_cases_pass_in_both_dialects(self):
+        for dialect in test_dxc.DIALECTS:
+            for case in (BIAS, VECTOR, SHARED):
+                with self.subTest(dialect=dialect, case=case):
+                    self.behave(dxil(case, dialect), dialect, version=f"fake {dialect}")
+                    self.cases(case, "--wave", 32, "--validate", dialect=dialect)
+
+    def test_a_wrong_result_fails(self):
+        self.behave(dxil(VECTOR))
+        results = self.cases(VECTOR, "--wave", 32, code=1, fault="accumulate-not-atomic")
+        self.assertEqual(results[VECTOR]["stage"], "result")
+
+    def test_a_removed_device_costs_one_case(self):
+        # They share a shader. The dialect's two trials come first.
+        cases = "seed.contention.vector.f16.1x8.distinct", "seed.contention.vector.f16.1x8.equal"
+        self.behave(dxil(VECTOR))
+        (self.folder / "removal").touch()
+        results = self.cases(*cases, "--wave", 32, code=1, remove_at=3, remove_once=self.folder / "removal")
+        first, second = results.values()
+        self.assertEqual((first["status"], second["status"]), ("crash", "pass"))
+        self.assertIn("removed: DXGI_ERROR_DEVICE_HUNG", first["reason"])
+
+    def test_the_debug_layer_fails_a_case(self):
+        self.behave(dxil(BIAS))
+        self.cases(BIAS, "--wave", 32, complain_at=3)
+        result = self.cases(BIAS, "--wave", 32, "--validate", code=1, complain_at=3)[BIAS]
+        self.assertEqual(result["stage"], "validation")
+        self.assertIn("a complaint, as asked", result["reason"])
+
+    def test_the_other_dialect_is_one_mismatch(self):
+        for ours, theirs in [("main", "preview"), ("preview", "main")]:
+            self.behave(dxil(BIAS, ours), ours, version=f"fake {ours}")
+            run = ("run", *D3D12, "--dxc", self.dxc, "--jobs", 2)
+            for settings, operation in [
+                ({}, "MultiplyAdd"),
+                ({"misread": "vector"}, "InterlockedAccumulate"),
+                ({"misread": "remove"}, "InterlockedAccumulate"),
+            ]:
+                said = self.refusal(*run, dialect=theirs, **settings)
+                self.assertRegex(said, f"dialect mismatch: .* {operation}.* {theirs} dialect, but not in the {ours}")
+            self.assertEqual(self.compilations(), [])
+
+    def test_the_dialect_check_can_be_skipped(self):
+        self.behave(dxil(SIGNED))
+        self.cases(SIGNED, "--wave", 32, "--skip-dialect-check", dialect="preview")
+        self.behave(dxil(BIAS))
+        result = self.cases(BIAS, "--wave", 32, "--skip-dialect-check", code=1, dialect="preview")[BIAS]
+        self.assertEqual(result["stage"], "pipeline")
+
+    def test_a_fault_in_both_dialects_is_no_mismatch(self):
+        self.behave(dxil(BIAS))
+        result = self.cases(BIAS, "--wave", 32, code=1, remove_at=1)[BIAS]
+        self.assertEqual(result["status"], "crash")
+
+
+class Exec(DoubleTest):
+    def test_the_examples(self):
+        shaders = [*EXAMPLES.glob("legal/*.dxil"), *EXAMPLES.glob("preview/*.dxil")]
+        self.assertGreater(len(shaders), 10)
+        for shader in shaders:
+            with self.subTest(shader.name):
+                dialect = "preview" if shader.parent.name == "preview" else "main"
+                args = ("exec", shader.with_suffix(".yaml"), shader, *D3D12, "--validate")
+                self.assertIn(" 0 failed", self.tilecheck(*args, env=double(dialect=dialect)).stdout)
+
+    def test_only_a_shader_that_has_a_dialect_can_mismatch(self):
+        said = self.refusal("exec", *example("legal/mlp_f16"), *D3D12, dialect="preview")
+        self.assertIn("dialect mismatch", said)
+        self.tilecheck("exec", *example("legal/wave_gemm_f16"), *D3D12, env=double(dialect="preview"))
+
+    def test_a_driver_is_not_given_what_it_does_not_support(self):
+        shader = ("exec", *example("legal/wave_gemm_f16"), *D3D12)
+        self.assertIn("wave sizes", self.refusal(*shader, "--assume-caps", "warp-preview"))
+        self.assertIn("a dimension of 0", self.refusal(*shader, code=1, wrong="zero_dimension"))
+
+    def test_a_removed_device(self):
+        said = self.refusal("exec", *example("legal/wave_gemm_f16"), *D3D12, code=1, remove_at=1)
+        self.assertIn("the device was removed", said)
+
+    def convert(self, code=0, **settings):
+        """A 3x5 matrix goes through both optimal layouts, into columns with gaps between them."""
+        places = [
+            {"Name": "Rows", "Layout": "RowMajor", "Offset": 4, "Stride": 12},
+            {"Name": "Optimal", "Layout": "MulOptimal", "Offset": 128},
+            {"Name": "Optimal", "Layout": "OuterProductOptimal", "Offset": 8192},
+            {"Name": "Columns", "Layout": "ColMajor", "Offset": 2, "Stride": 8},
+        ]
+        rows = [9, 9] + [value for row in range(3) for value in [*range(10 * row, 10 * row + 5), 9]]
+        columns = [7] + [value for column in range(5) for value in (column, 10 + column, 20 + column, 7)]
+        buffers = {"Rows": rows, "Optimal": [0], "Columns": [7] * 21, "Expected": columns}
+        buffers |= {"In": [1] * 8, "Out": [0] * 64}
+        resources = [
+            {"Name": name, "Kind": kind, "DirectXBinding": {"Register": 0, "Space": 0}}
+            for name, kind in [("In", "ByteAddressBuffer"), ("Out", "RWByteAddressBuffer")]
+        ]
+        pipeline = {
+            "Shaders": [{"Stage": "Compute", "Entry": "main"}],
+            "Buffers": [{"Name": name, "Format": "Half", "Data": data} for name, data in buffers.items()],
+            "DescriptorSets": [{"Resources": resources}],
+            "Steps": [{"Dispatch": None}] * 2
+            + [
+                {"ConvertLayout": {"Format": "Half", "Rows": 3, "Columns": 5, "From": source, "To": target}}
+                for source, target in zip(places, places[1:])
+            ],
+            "Results": [
+                {"Result": "columns", "Rule": "BufferExact", "Actual": "Columns", "Expected": "Expected"},
+                {"Result": "sums", "Rule": "BufferExact", "Actual": "Out", "Expected": "Sums"},
+            ],
+        }
+        pipeline["Buffers"].append({"Name": "Sums", "Format": "Half", "Data": [0] * 32 + [16] * 8 + [0] * 24})
+        (self.folder / "convert.yaml").write_text(json.dumps(pipeline))
+        shader = EXAMPLES / "legal" / "contention_vector_f16.dxil"
+        return self.tilecheck("exec", "convert.yaml", shader, *D3D12, code=code, env=double(**settings))
+
+    def test_steps_see_each_other_and_layouts_convert(self):
+        self.assertIn("2 passed, 0 failed", self.convert().stdout)
+
+    def test_a_wrong_size_for_a_layout(self):
+        self.assertIn("the device wants 0 bytes", self.convert(code=1, wrong="size").stderr)
+
+
+class Bindings(test_dxil.ShaderTest):
+    """The CPU device's tests of binding, on a runtime from before linear algebra."""
+
+    def tilecheck(self, *args, **keys):
+        return super().tilecheck(*args, *D3D12, env=double(revision="none", sdk=0), **keys)
+
+    def builds_of(self, name):
+        return [f"{name}.dxil"]
+
+    test_every_kind_of_buffer = test_dxil.Memory.test_every_kind_of_buffer_by_name
+    test_root_signature_and_heap = test_dxil.Memory.test_root_signature_and_heap

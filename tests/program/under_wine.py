@@ -1,0 +1,29 @@
+"""The Windows build. scripts/test-windows makes it, and runs these tests."""
+
+from harness import ProgramTest, with_status
+
+CASE = "seed.matvec.f32_to_i8.native"
+
+
+class Windows(ProgramTest):
+    launcher = ["wine"]
+
+    def test_the_seeds_pass_in_worker_processes(self):
+        results = self.run_cases("seed.*", "--jobs", 2)
+        self.assertEqual(with_status(results, "pass"), set(self.tilecheck("list", "seed.*").stdout.split()))
+        self.assertIn(CASE, results)
+
+    def test_a_planted_fault_fails(self):
+        said = self.tilecheck("run", CASE, "--fault", "vector-read-as-packed", code=1).stdout
+        self.assertIn("-372", said)
+
+    def test_a_crash_and_a_hang_cost_only_their_worker(self):
+        faults = [line.split()[0] for line in self.tilecheck("faults").stdout.splitlines()]
+        for kind, status in [("crash-", "crash"), ("hang-", "timeout")]:
+            fault = next(name for name in faults if name.startswith(kind))
+            results = self.run_cases("seed.matvec.f16.*", "--fault", fault, "--timeout", 5, code=1)
+            self.assertEqual({result["status"] for result in results.values()}, {"pass", status})
+
+    def test_direct3d_12_without_an_adapter(self):
+        said = self.tilecheck("caps", "--device", "d3d12", code=3).stderr
+        self.assertRegex(said, r"\Atilecheck: .*Direct3D 12.*\n\Z")
