@@ -298,7 +298,7 @@ HRESULT check_feature(std::uint32_t feature, std::span<Word> words, std::uint32_
                                                                !is_wrong("no_16_bit")});
     case 72: return give(words, std::array<Word, 5>{Hardware().limits().group_shared_bytes});
     case 77:
-      if (!has_linalg) return E_INVALIDARG;
+      if (!has_linalg) return is_wrong("not_implemented") ? E_NOTIMPL : E_INVALIDARG;
       return give(words, Word{is_wrong("tier") ? 1U : is_wrong("no_tier") ? 0U : 0x10U});
     case 78: return operation_support(words);
     case 80: return enumeration(words);

@@ -63,7 +63,7 @@ class Skips(ProfileTest):
         results = {name: result for name, result in results.items() if ".t" not in name}
         self.expect(results, lambda name: False, r"construction of Matrix<F16, \d+, \d+, B, .*: not")
 
-        loads = self.run_cases("load_store.*.f16.16x16.*", *self.restricted)
+        loads = self.run_cases("load_store.*.f16.*.16x16.*.padded", *self.restricted)
         uses = {name: re.search(r"\.(a|b|accumulator)\.", name)[1] for name in loads}
         self.assertEqual(set(uses.values()), {"a", "b", "accumulator"})
         self.expect(loads, lambda name: uses[name] != "b", "construction of .*, B, ")

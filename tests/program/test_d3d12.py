@@ -99,6 +99,11 @@ class Opening(DoubleTest):
         self.assertIn("Shader Model 6.10: the device has 6.8", self.refusal(*shader, developer_mode=0))
         self.assertIn("tier: not supported", self.refusal(*shader, revision="none"))
 
+    def test_a_runtime_that_does_not_know_the_tier_query(self):
+        for wrong in ("", "not_implemented"):
+            said = self.tilecheck("caps", *D3D12, env=double(revision="none", wrong=wrong)).stdout
+            self.assertIn("no tier", said)
+
     def test_a_missing_feature(self):
         said = self.refusal("exec", *example("legal/wave_gemm_f16"), *D3D12, wrong="no_16_bit")
         self.assertIn("native 16-bit types: not supported", said)

@@ -55,6 +55,12 @@ std::string words(const void* data, std::size_t size) {
   return text;
 }
 
+// Microsoft's runtime answers a feature that it does not know with the first, and vkd3d-proton with
+// the second.
+bool is_unknown_feature(HRESULT result) {
+  return result == E_INVALIDARG || result == E_NOTIMPL;
+}
+
 // Zeros, if the runtime is too old to know the feature.
 template <typename Data, typename Id>
 Data optional_feature(const FeatureChannel& channel, Id feature) {
@@ -167,7 +173,7 @@ DeviceCapabilities::DeviceCapabilities(const OpenedDevice& opened, const Options
       missing_features_(missing_features(channel_)) {
   std::uint32_t claimed = 0;
   const HRESULT result = channel_.send(Feature::LinearAlgebraTier, claimed);
-  if (result == E_INVALIDARG) return;
+  if (is_unknown_feature(result)) return;
   if (const KnownRevision* known = choose_revision(options.caps_revision, opened.sdk_version)) {
     revision_name_ = known->name;
     revision_ = known->make(channel_);
@@ -183,8 +189,7 @@ DeviceCapabilities::DeviceCapabilities(const OpenedDevice& opened, const Options
 caps::Tier DeviceCapabilities::tier() const {
   caps::Tier claimed = caps::Tier::None;
   const HRESULT result = channel_.send(Feature::LinearAlgebraTier, claimed);
-  // This is how a runtime from before LinAlg answers.
-  if (result == E_INVALIDARG) return caps::Tier::None;
+  if (is_unknown_feature(result)) return caps::Tier::None;
   FeatureChannel::require(result);
   return claimed;
 }
