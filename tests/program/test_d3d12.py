@@ -105,7 +105,7 @@ class Opening(DoubleTest):
             self.assertIn("no tier", said)
 
     def test_a_missing_feature(self):
-        said = self.refusal("exec", *example("legal/wave_gemm_f16"), *D3D12, wrong="no_16_bit")
+        said = self.refusal("exec", *example("legal/mlp_f16"), *D3D12, wrong="no_16_bit")
         self.assertIn("native 16-bit types: not supported", said)
 
 
