@@ -82,13 +82,15 @@ bool read_subnormals_may_flush(const Node& result) {
   return !mode || mode->choice("DenormMode", words("Any", "FTZ", "Preserve")) == 0;
 }
 
-Alternatives read_alternatives(const Node& node, const Buffer& actual) {
-  node.allow_keys({"Offset", "Format", "OneOf", "Between", "AnyNaN"});
+Alternatives read_alternatives(const Node& node, Format format, std::uint64_t compared_bytes) {
+  node.allow_keys({"Offset", "Count", "Format", "OneOf", "Between", "AnyNaN"});
   Alternatives element{.offset = node["Offset"].integer(0, kMaxBufferBytes),
-                       .format = actual.format};
-  if (const auto format = node.find("Format")) element.format = read_format(*format);
-  if (element.offset + size_of(element.format) > actual.size) {
-    node.refuse(fmt::format("byte {} is past the end of {}", element.offset, actual.name));
+                       .format = format};
+  if (const auto own = node.find("Format")) element.format = read_format(*own);
+  if (const auto count = node.find("Count")) element.count = count->uint32(1);
+  const std::uint64_t end = element.offset + std::uint64_t{element.count} * size_of(element.format);
+  if (end > compared_bytes) {
+    node.refuse(fmt::format("this ends at byte {}, but only {} are compared", end, compared_bytes));
   }
   for (const Node& item : items_up_to(node.find("OneOf"), UINT32_MAX)) {
     element.patterns.push_back(read_value(item, element.format));
@@ -369,20 +371,29 @@ class Reader {
             read_matrix_place(node["To"], type, shape)};
   }
 
-  Rule read_rule(const Node& node, const Buffer& actual, const Buffer& expected) const {
+  Rule read_rule(const Node& node, const Result& result) const {
+    const Buffer& actual = pipeline_.buffer(result.actual);
+    const Buffer& expected = pipeline_.buffer(result.expected);
     const std::string_view rule = node["Rule"].text();
     node["Rule"].choice(
         "rule", words("BufferExact", "BufferFloatULP", "BufferFloatEpsilon", "BufferAlternatives"));
-    if (rule == "BufferExact") {
-      node.allow_keys({"Result", "Rule", "Actual", "Expected"});
-      return ExactRule{};
-    }
+    const auto only_for = [&](std::string_view key, bool applies) {
+      if (const auto given = node.find(key); given && !applies) {
+        given->refuse(fmt::format("{} does not apply to {}", key, rule));
+      }
+    };
+    only_for("ULPT", rule == "BufferFloatULP");
+    only_for("ZeroTolerance", rule == "BufferFloatULP");
+    only_for("Epsilon", rule == "BufferFloatEpsilon");
+    only_for("DenormMode", rule.starts_with("BufferFloat"));
+    only_for("Elements", rule == "BufferAlternatives");
+    if (rule == "BufferExact") return ExactRule{};
     if (rule == "BufferAlternatives") {
-      node.allow_keys({"Result", "Rule", "Actual", "Expected", "Elements"});
       single_buffer_named(node["Actual"]);
       AlternativesRule alternatives;
       for (const Node& item : node["Elements"].items()) {
-        alternatives.elements.push_back(read_alternatives(item, actual));
+        alternatives.elements.push_back(
+            read_alternatives(item, actual.format, result.length.value_or(expected.size)));
       }
       return alternatives;
     }
@@ -392,26 +403,24 @@ class Reader {
                               rule, name(actual.format), name(expected.format)));
     }
     if (rule == "BufferFloatEpsilon") {
-      node.allow_keys({"Result", "Rule", "Actual", "Expected", "Epsilon", "DenormMode"});
       return EpsilonRule{read_tolerance(node["Epsilon"]), read_subnormals_may_flush(node)};
     }
-    node.allow_keys(
-        {"Result", "Rule", "Actual", "Expected", "ULPT", "DenormMode", "ZeroTolerance"});
     const auto zero = node.find("ZeroTolerance");
     return UlpRule{node["ULPT"].uint32(), zero ? read_tolerance(*zero) : 0,
                    read_subnormals_may_flush(node)};
   }
 
   void read_result(const Node& node) {
-    // Every rule's keys first, so that a misspelt one is not reported as a missing one.
     node.allow_keys({"Result", "Rule", "Actual", "Expected", "ULPT", "Epsilon", "DenormMode",
-                     "ZeroTolerance", "Elements"});
+                     "ZeroTolerance", "Elements", "Length"});
     Result result{.origin = node.origin(),
                   .label = std::string(node["Result"].text()),
                   .actual = buffer_named(node["Actual"]),
                   .expected = buffer_named(node["Expected"])};
-    result.rule =
-        read_rule(node, pipeline_.buffer(result.actual), pipeline_.buffer(result.expected));
+    if (const auto length = node.find("Length")) {
+      result.length = length->integer(0, pipeline_.buffer(result.expected).size);
+    }
+    result.rule = read_rule(node, result);
     pipeline_.results.push_back(std::move(result));
   }
 

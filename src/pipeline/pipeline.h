@@ -101,13 +101,16 @@ struct EpsilonRule {
   bool subnormals_may_flush = true;
 };
 
-// An element that passes if it has one of the bit patterns, or lies between the two bounds.
+// Consecutive elements. Each passes if it has one of the bit patterns, or lies between the bounds.
 struct Alternatives {
   std::uint64_t offset = 0;
+  std::uint32_t count = 1;
   Format format = Format::Float32;
   std::vector<std::uint64_t> patterns;
   std::optional<std::array<std::uint64_t, 2>> bounds;
   bool any_nan = false;
+
+  bool operator==(const Alternatives&) const = default;
 };
 
 // Exact, apart from the listed elements.
@@ -123,6 +126,7 @@ struct Result {
   Rule rule;
   BufferIndex actual{};
   BufferIndex expected{};
+  std::optional<std::uint64_t> length;  // Only so many bytes from the start are compared.
 };
 
 struct Pipeline {

@@ -151,11 +151,14 @@ class Comparison {
     Bytes rest(expected.begin(), expected.end());
     for (const Alternatives& element : rule.elements) {
       const ComponentType type = component_of(element.format);
-      const Bits bits = oracle::read_element(type, actual, element.offset);
-      oracle::write_element(type, rest, element.offset, bits);
-      if (passes(element, bits) || !count_wrong()) continue;
-      mismatch_.first.push_back({fmt::format("{} at byte {}", buffer_.name, element.offset),
-                                 describe(element), oracle::describe(type, bits)});
+      for (std::uint64_t i = 0; i < element.count; ++i) {
+        const std::uint64_t offset = element.offset + i * size_of(type);
+        const Bits bits = oracle::read_element(type, actual, offset);
+        oracle::write_element(type, rest, offset, bits);
+        if (passes(element, bits) || !count_wrong()) continue;
+        mismatch_.first.push_back({fmt::format("{} at byte {}", buffer_.name, offset),
+                                   describe(element), oracle::describe(type, bits)});
+      }
     }
     return rest;
   }
@@ -181,8 +184,11 @@ std::optional<oracle::Mismatch> judge(const Result& result, const Outputs& outpu
   for (std::uint32_t i = 0; i < actual.array_size; ++i) {
     Bytes actual_scratch;
     Bytes expected_scratch;
-    const ByteSpan got = outputs.bytes(result.actual, i, actual_scratch);
-    const ByteSpan wanted = outputs.bytes(result.expected, i, expected_scratch);
+    const auto compared = [&](ByteSpan bytes) {
+      return bytes.first(std::min(result.length.value_or(bytes.size()), bytes.size()));
+    };
+    const ByteSpan got = compared(outputs.bytes(result.actual, i, actual_scratch));
+    const ByteSpan wanted = compared(outputs.bytes(result.expected, i, expected_scratch));
     if (got.size() != wanted.size()) {
       mismatch.rule = fmt::format("{} has {} bytes, but {} has {}", actual.name, got.size(),
                                   expected.name, wanted.size());
