@@ -6,7 +6,7 @@ if(NOT TILECHECK_PIPELINE)
   list(FILTER sources EXCLUDE REGEX "/(exec|export)_[a-z_]+\\.cpp$")
 endif()
 tilecheck_folder(USES report pipeline check inspect SOURCES ${sources})
-target_link_libraries(tilecheck_cli PRIVATE CLI11::CLI11)
+target_link_libraries(tilecheck_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The parser runs once, and optimising it takes longer than the rest of the folder.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -10,6 +10,7 @@ namespace tilecheck::cli {
 Command caps_command();
 Command devices_command();
 Command exec_command();
+Command export_command();
 Command faults_command();
 Command help_command();
 Command inspect_command();
@@ -34,6 +35,9 @@ inline constexpr std::array kCommands = {
 #endif
 #ifdef TILECHECK_HAS_DXIL
     inspect_command,
+#endif
+#ifdef TILECHECK_HAS_PIPELINE
+    export_command,
 #endif
     help_command,
     worker_command,

@@ -5,7 +5,10 @@
 #include <set>
 
 #include "caps/applicability.h"
+#include "check/checker.h"
+#include "check/portability.h"
 #include "cli/commands.h"
+#include "cli/exec_report.h"
 #include "cli/shader_file.h"
 #include "cli/supervise.h"
 #include "pipeline/results.h"
@@ -23,53 +26,17 @@ struct ExecOptions {
   Supervision supervision;
   std::optional<GroupSharedRules> group_shared_rules;
   std::uint64_t seed = 0;
+  bool check = false;
+  bool json = false;
   bool print = false;
   std::optional<std::string> save;
   pipeline::SaveAs save_as = pipeline::SaveAs::Npy;
 };
 
-// Reads each shader once, however many dispatches use it.
-class Shaders {
- public:
-  Shaders(const ExecOptions& options, const pipeline::Pipeline& pipeline, const EnterStage& enter)
-      : options_(options),
-        rules_(options.group_shared_rules ? options.group_shared_rules
-                                          : pipeline.group_shared_rules),
-        enter_(enter) {}
-
-  std::shared_ptr<const job::Shader> operator()(const pipeline::Dispatch& dispatch) {
-    const std::filesystem::path file = dispatch.shader.value_or(options_.shader);
-    auto& shader = known_[{file, dispatch.entry_point}];
-    if (shader) return shader;
-    ShaderFile read =
-        read_shader_file(file, dispatch.entry_point, {options_.device.dxc, options_.dxc_flags},
-                         dxil::Purpose::Execute, enter_);
-    enter_(Stage::Compiling, "preparing the buffers");
-    if (read.module.dialect && !caps::requirements(read.module.program, 0).empty()) {
-      dialect_ = read.module.dialect == dxil::Dialect::Main ? kernel::HlslDialect::Main
-                                                            : kernel::HlslDialect::Preview;
-    }
-    const GroupSharedRules own = read.module.dialect == dxil::Dialect::Preview
-                                     ? GroupSharedRules::Preview
-                                     : GroupSharedRules::Current;
-    shader = std::make_shared<const job::Shader>(
-        job::Shader{.program = std::move(read.module.program),
-                    .dxil = std::move(read.container),
-                    .group_shared_rules = rules_.value_or(own)});
-    return shader;
-  }
-
-  // None unless a shader uses linear algebra, and its dialect is known.
-  std::optional<kernel::HlslDialect> dialect() const { return dialect_; }
-
- private:
-  const ExecOptions& options_;
-  std::optional<kernel::HlslDialect> dialect_;
-  std::optional<GroupSharedRules> rules_;
-  const EnterStage& enter_;
-  std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const job::Shader>>
-      known_;
-};
+GroupSharedRules rules_of(const dxil::Module& module) {
+  return module.dialect == dxil::Dialect::Preview ? GroupSharedRules::Preview
+                                                  : GroupSharedRules::Current;
+}
 
 // A driver may do anything with a shader that its answers rule out, so it is not given one.
 void require_support(const job::Job& job, const caps::Capabilities& capabilities) {
@@ -89,85 +56,141 @@ void require_support(const job::Job& job, const caps::Capabilities& capabilities
   }
 }
 
-void print_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
-}
+class Session {
+ public:
+  Session(const ExecOptions& options, const EnterStage& enter)
+      : options_(options),
+        enter_(enter),
+        report_(options.json ? json_report() : text_report()),
+        files_{.pipeline = options.pipeline} {}
 
-void print_mismatch(const pipeline::Result& result, const oracle::Mismatch& mismatch) {
-  if (mismatch.wrong == 0) {
-    fmt::print("FAIL {} ({}): {}\n", result.label, result.origin, mismatch.rule);
-    return;
+  ExitCode run() && {
+    enter_(Stage::Reading, "reading " + options_.pipeline);
+    pipeline_ = pipeline::read_pipeline(options_.pipeline);
+    pipeline::BoundPipeline bound = pipeline::bind(
+        pipeline_, [this](const pipeline::Dispatch& dispatch) { return shader_of(dispatch); });
+    bound.job.schedule_seed = options_.seed;
+    report_->add_notes(bound.notes);
+    try {
+      options_.check ? run_checked(bound) : run_plain(bound);
+    } catch (const job::Declined& declined) {
+      throw Unavailable(fmt::format("{} cannot run {}: {}", options_.device.name, options_.shader,
+                                    declined.what()));
+    } catch (const job::DeviceFailure& failure) {
+      fail(fmt::format("failed at the stage '{}': {}", failure.stage(), failure.what()));
+    } catch (const job::DeviceLost& lost) {
+      fail(fmt::format("was lost: {}", lost.what()));
+    }
+    report_->finish();
+    return failed_ ? ExitCode::Failure : ExitCode::Ok;
   }
-  fmt::print("FAIL {} ({}): {} of {} elements of {} break {}\n", result.label, result.origin,
-             mismatch.wrong, mismatch.total, mismatch.buffer, mismatch.rule);
-  for (const oracle::Difference& difference : mismatch.first) {
-    fmt::print("  {}: expected {}, got {}\n", difference.place, difference.expected,
-               difference.actual);
-  }
-  if (mismatch.wrong > mismatch.first.size()) {
-    fmt::print("  and {} more\n", mismatch.wrong - mismatch.first.size());
-  }
-}
 
-// Whether all of them pass.
-bool judge_results(const pipeline::Outputs& outputs) {
-  const auto& results = outputs.pipeline().results;
-  std::size_t failed = 0;
-  for (const pipeline::Result& result : results) {
-    if (const auto mismatch = pipeline::judge(result, outputs)) {
-      print_mismatch(result, *mismatch);
-      ++failed;
-    } else {
-      fmt::print("pass {}\n", result.label);
+ private:
+  // Reads each shader once, however many dispatches use it.
+  std::shared_ptr<const job::Shader> shader_of(const pipeline::Dispatch& dispatch) {
+    const std::filesystem::path file = dispatch.shader.value_or(options_.shader);
+    auto& shader = shaders_[{file, dispatch.entry_point}];
+    if (shader) return shader;
+    ShaderFile read =
+        read_shader_file(file, dispatch.entry_point, {options_.device.dxc, options_.dxc_flags},
+                         dxil::Purpose::Execute, enter_);
+    enter_(Stage::Compiling, "preparing the buffers");
+    if (read.module.dialect && !caps::requirements(read.module.program, 0).empty()) {
+      dialect_ = read.module.dialect == dxil::Dialect::Main ? kernel::HlslDialect::Main
+                                                            : kernel::HlslDialect::Preview;
+    }
+    const GroupSharedRules rules = options_.group_shared_rules.value_or(
+        pipeline_.group_shared_rules.value_or(rules_of(read.module)));
+    shader =
+        std::make_shared<const job::Shader>(job::Shader{.program = std::move(read.module.program),
+                                                        .dxil = std::move(read.container),
+                                                        .group_shared_rules = rules});
+    files_.shaders[shader.get()] = file.string();
+    return shader;
+  }
+
+  std::unique_ptr<job::Device> open_device(cpu::Observer* observer) const {
+    enter_(Stage::Compiling, "opening the device " + options_.device.name);
+    devices::DeviceOptions device_options = options_.device;
+    device_options.d3d12.dialect = dialect_;
+    auto device = devices::open_device(device_options, observer);
+    enter_(Stage::Running, "running " + options_.shader);
+    return device;
+  }
+
+  void run_plain(pipeline::BoundPipeline& bound) {
+    const auto device = open_device(nullptr);
+    if (!devices::is_cpu(options_.device.name)) require_support(bound.job, device->capabilities());
+    conclude(bound, device->run(std::move(bound.job)));
+  }
+
+  void run_checked(const pipeline::BoundPipeline& bound) {
+    check::Checker checker;
+    const auto device = open_device(&checker);
+    job::Execution execution;
+    try {
+      execution = device->run(bound.job);
+    } catch (const job::DeviceFailure&) {
+      add_findings(checker.take_findings());  // They may say why.
+      throw;
+    }
+    const std::vector<check::Finding> findings = checker.take_findings();
+    add_findings(findings);
+
+    cpu::Profile profile = *devices::cpu_profile(options_.device.name);
+    profile.capabilities = caps::capture(device->capabilities());
+    const check::Portability portability = check::check_portability(
+        {profile, bound.job, execution.buffers, findings}, options_.device.threads,
+        [&](std::string_view choice) {
+          enter_(Stage::Running, fmt::format("running {} again {}", options_.shader, choice));
+        });
+    add_findings(portability.findings);
+    report_->add_notes(portability.notes);
+    conclude(bound, execution);
+  }
+
+  void add_findings(const std::vector<check::Finding>& findings) {
+    report_->add_findings(findings, files_);
+    failed_ = failed_ || count_of(findings, check::Severity::Error) != 0;
+  }
+
+  void conclude(const pipeline::BoundPipeline& bound, const job::Execution& execution) {
+    enter_(Stage::Compiling, "judging the results");
+    report_->add_notes(execution.notes);
+    const pipeline::Outputs outputs(pipeline_, bound.placements, execution.buffers);
+    for (const pipeline::Result& result : pipeline_.results) {
+      const auto mismatch = pipeline::judge(result, outputs);
+      report_->add_result(result, mismatch);
+      failed_ = failed_ || mismatch;
+    }
+    constexpr std::uint64_t kValuesShownUnasked = 1024;
+    const bool has_other_purpose =
+        options_.save || options_.check || options_.json || !pipeline_.results.empty();
+    if (options_.print || !has_other_purpose) {
+      fmt::print("{}", outputs.print(options_.print ? UINT64_MAX : kValuesShownUnasked));
+    }
+    if (!options_.save) return;
+    for (const auto& file : outputs.save(*options_.save, options_.save_as)) {
+      fmt::print(stderr, "saved {}\n", file.string());
     }
   }
-  if (!results.empty()) fmt::print("{} passed, {} failed\n", results.size() - failed, failed);
-  return failed == 0;
-}
 
-void hand_over(const ExecOptions& options, const pipeline::Outputs& outputs) {
-  constexpr std::uint64_t kValuesShownUnasked = 1024;
-  if (options.print || (!options.save && outputs.pipeline().results.empty())) {
-    fmt::print("{}", outputs.print(options.print ? UINT64_MAX : kValuesShownUnasked));
+  void fail(const std::string& event) {
+    fmt::print(stderr, "tilecheck: {} {}\n", options_.device.name, event);
+    failed_ = true;
   }
-  if (!options.save) return;
-  for (const auto& file : outputs.save(*options.save, options.save_as)) {
-    fmt::print(stderr, "saved {}\n", file.string());
-  }
-}
 
-ExitCode execute(const ExecOptions& options, const EnterStage& enter) try {
-  enter(Stage::Reading, "reading " + options.pipeline);
-  const pipeline::Pipeline pipeline = pipeline::read_pipeline(options.pipeline);
-  Shaders shaders(options, pipeline, enter);
-  pipeline::BoundPipeline bound = pipeline::bind(pipeline, std::ref(shaders));
-  bound.job.schedule_seed = options.seed;
-  print_notes(bound.notes);
-
-  enter(Stage::Compiling, "opening the device " + options.device.name);
-  devices::DeviceOptions device_options = options.device;
-  device_options.d3d12.dialect = shaders.dialect();
-  const auto device = devices::open_device(device_options);
-  if (devices::needs_dxil(options.device.name)) require_support(bound.job, device->capabilities());
-  enter(Stage::Running, "running " + options.shader);
-  const job::Execution execution = device->run(std::move(bound.job));
-  print_notes(execution.notes);
-
-  enter(Stage::Compiling, "judging the results");
-  const pipeline::Outputs outputs(pipeline, bound.placements, execution.buffers);
-  hand_over(options, outputs);
-  return judge_results(outputs) ? ExitCode::Ok : ExitCode::Failure;
-} catch (const job::Declined& declined) {
-  throw Unavailable(
-      fmt::format("{} cannot run {}: {}", options.device.name, options.shader, declined.what()));
-} catch (const job::DeviceFailure& failure) {
-  fmt::print(stderr, "tilecheck: {} failed at the stage '{}': {}\n", options.device.name,
-             failure.stage(), failure.what());
-  return ExitCode::Failure;
-} catch (const job::DeviceLost& lost) {
-  fmt::print(stderr, "tilecheck: {} was lost: {}\n", options.device.name, lost.what());
-  return ExitCode::Failure;
-}
+  const ExecOptions& options_;
+  const EnterStage& enter_;
+  std::unique_ptr<ExecReport> report_;
+  FileNames files_;
+  pipeline::Pipeline pipeline_;
+  std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const job::Shader>>
+      shaders_;
+  // None unless a shader uses linear algebra, and its dialect is known.
+  std::optional<kernel::HlslDialect> dialect_;
+  bool failed_ = false;
+};
 
 // Sets `target` to the enumerator at the word's position.
 template <typename Enum, typename Target>
@@ -189,12 +212,15 @@ Command exec_command() {
       .summary = "Run your own compute shader, as DXIL or HLSL, and check its results",
       .examples =
           "tilecheck exec examples/legal/mlp_f16.yaml examples/legal/mlp_f16.dxil\n"
+          "tilecheck exec --check net.yaml net.hlsl\n"
           "tilecheck exec net.yaml net.hlsl --save out -- -D WIDTH=64",
       .options = {
           {"PIPELINE", "", "The buffers, bindings and expected results, as YAML",
            &options->pipeline, true},
           {"SHADER", "", "A DXIL container, or HLSL", &options->shader, true},
           {"DXC_FLAGS", "", "After --: flags for DXC, if the shader is HLSL", &options->dxc_flags},
+          {"--check", "", "Report what is illegal or not portable in the shader", &options->check},
+          {"--json", "", "Print the results and the findings as one JSON object", &options->json},
           {"--print", "", "Print every value of the buffers that were written", &options->print},
           {"--save", "DIR", "Save the buffers that were written, one file each", &options->save},
           {"--save-as", "FORM", "npy (the default) or raw",
@@ -209,8 +235,14 @@ Command exec_command() {
   // It applies to the suite's own kernels; HLSL given here always goes through DXC.
   std::erase_if(command.options, [](const Option& option) { return option.name == "--compiler"; });
   command.run = [options] {
+    if (options->json && options->print) {
+      throw InputError("--json and --print both need standard output; --save keeps the buffers");
+    }
+    if (options->check && options->device.fault) {
+      throw InputError("--check needs a correct device, so it excludes --fault");
+    }
     return supervise(options->supervision,
-                     [&](const EnterStage& enter) { return execute(*options, enter); });
+                     [&](const EnterStage& enter) { return Session(*options, enter).run(); });
   };
   return command;
 }

@@ -108,6 +108,8 @@ Command run_command() {
        {"--timeout", "SECONDS", "Give up on a case after this long (default: 60)",
         &options->timeout_seconds},
        repeat_option(*options),
+       {"--check", "", "Fail a case whose own shader is illegal, as exec --check judges it",
+        &options->device.check},
        {"--fail-fast", "", "Stop at the first unexpected result", &options->fail_fast},
        {"--in-process", "", "Use no workers, for a debugger; a crash then ends the run",
         &options->in_process}});
@@ -118,7 +120,9 @@ Command run_command() {
 // What a runner::Worker starts. It takes runner::result_arguments.
 Command worker_command() {
   const auto options = std::make_shared<RunOptions>();
-  Command command{.name = "worker", .options = {repeat_option(*options)}, .run = [options] {
+  Command command{.name = "worker",
+                  .options = {repeat_option(*options), {"--check", "", "", &options->device.check}},
+                  .run = [options] {
                     runner::serve(options->device, options->cases);
                     return ExitCode::Ok;
                   }};

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "check/strict_device.h"
 #include "devices/cpu/device.h"
 #include "devices/cpu/profile.h"
 #include "devices/d3d12/device.h"
@@ -36,11 +37,13 @@ InputError unknown_device(const std::string& name) {
 }
 
 std::unique_ptr<job::Device> open_cpu(const DeviceOptions& options,
-                                      const std::optional<caps::Table>& assumed) {
+                                      const std::optional<caps::Table>& assumed,
+                                      cpu::Observer* observer) {
   cpu::Profile profile = *cpu_profile(options.name);
   // This device holds shaders to its own table, where a driver would simply run them.
   if (assumed) profile.capabilities = *assumed;
-  return cpu::make_device(std::move(profile), {.threads = options.threads, .fault = options.fault});
+  const auto make = options.check ? check::make_strict_device : cpu::make_device;
+  return make(std::move(profile), {options.threads, options.fault, observer});
 }
 
 std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {
@@ -83,16 +86,20 @@ std::optional<cpu::Profile> cpu_profile(const std::string& name) {
   return cpu::load_profile(split_name(name).member.value_or("reference"));
 }
 
-std::unique_ptr<job::Device> open_device(const DeviceOptions& options) {
+std::unique_ptr<job::Device> open_device(const DeviceOptions& options, cpu::Observer* observer) {
   const std::string family = split_name(options.name).family;
   if (options.through_dxc && family == "vulkan") {
     throw InputError("--compiler dxc makes DXIL, which a Vulkan device cannot run");
+  }
+  if ((options.check || observer != nullptr) && (family == "vulkan" || family == "d3d12")) {
+    throw InputError(fmt::format("--check needs the CPU device, not {}", options.name));
   }
   std::optional<caps::Table> assumed;
   if (options.assumed_caps) assumed = cpu::load_profile(*options.assumed_caps).capabilities;
 
   const auto open = [&] {
-    auto opened = is_cpu(options.name) ? open_cpu(options, assumed) : open_driver(options);
+    auto opened =
+        is_cpu(options.name) ? open_cpu(options, assumed, observer) : open_driver(options);
     if (options.through_dxc) opened = through_dxc(std::move(opened), options.dxc);
     return opened;
   };

@@ -10,8 +10,9 @@
 #include "kernel/hlsl.h"
 
 namespace tilecheck::cpu {
+class Observer;
 struct Profile;
-}
+}  // namespace tilecheck::cpu
 
 namespace tilecheck::devices {
 
@@ -33,13 +34,15 @@ struct DeviceOptions {
   // A profile whose capabilities stand in for the device's own answers.
   std::optional<std::string> assumed_caps;
   bool validate = false;  // Vulkan's validation layer, or D3D12's debug layer.
+  bool check = false;     // A job fails if the CPU device's checks find an error in it.
   bool verbose = false;   // Logs every query and answer to standard error.
   D3d12Options d3d12;
 };
 
 // Throws InputError for a name or fault that is not known, and Unavailable for a device that is
-// not on this machine.
-std::unique_ptr<job::Device> open_device(const DeviceOptions& options);
+// not on this machine. Only the CPU device takes an observer, which must outlive it.
+std::unique_ptr<job::Device> open_device(const DeviceOptions& options,
+                                         cpu::Observer* observer = nullptr);
 
 // `cpu`, then the built-in profiles.
 std::vector<job::DeviceInfo> list_profiles();

@@ -84,8 +84,7 @@ bool read_subnormals_may_flush(const Node& result) {
 
 Alternatives read_alternatives(const Node& node, Format format, std::uint64_t compared_bytes) {
   node.allow_keys({"Offset", "Count", "Format", "OneOf", "Between", "AnyNaN"});
-  Alternatives element{.offset = node["Offset"].integer(0, kMaxBufferBytes),
-                       .format = format};
+  Alternatives element{.offset = node["Offset"].integer(0, kMaxBufferBytes), .format = format};
   if (const auto own = node.find("Format")) element.format = read_format(*own);
   if (const auto count = node.find("Count")) element.count = count->uint32(1);
   const std::uint64_t end = element.offset + std::uint64_t{element.count} * size_of(element.format);

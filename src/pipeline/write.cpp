@@ -169,7 +169,8 @@ class Writer {
       buffers += write_buffer(names_[i], formats_[i], job_.buffers[i].bytes);
     }
     written_.text = fmt::format(
-        "---\n{}Shaders:\n  - {{ Stage: Compute, Entry: main }}\n{}{}Results:\n{}Buffers:\n{}{}...\n",
+        "---\n{}Shaders:\n  - {{ Stage: Compute, Entry: main "
+        "}}\n{}{}Results:\n{}Buffers:\n{}{}...\n",
         written_.needs_extensions ? fmt::format("TilecheckVersion: {}\n", kFormatVersion) : "",
         launch, steps, results, buffers, expected);
     return std::move(written_);
@@ -190,7 +191,8 @@ class Writer {
 
   std::string write_dispatch(const job::Dispatch& dispatch) {
     std::string text = fmt::format(
-        "DispatchParameters:\n  DispatchGroupCount: [{}, {}, {}]\nDescriptorSets:\n  - Resources:\n",
+        "DispatchParameters:\n  DispatchGroupCount: [{}, {}, {}]\nDescriptorSets:\n  - "
+        "Resources:\n",
         dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
     for (const auto& [place, view, kind] : dispatch.bindings) {
       const std::size_t buffer = index_of(view.buffer);

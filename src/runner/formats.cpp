@@ -144,6 +144,7 @@ Json write_options(const RunOptions& options) {
           {"dxc", or_null(device.dxc)},
           {"assume_caps", or_null(device.assumed_caps)},
           {"validate", device.validate},
+          {"check", device.check},
           {"agility_sdk", or_null(device.d3d12.agility_sdk)},
           {"warp", or_null(device.d3d12.warp_library)},
           {"caps_revision", or_null(device.d3d12.caps_revision)},
@@ -174,6 +175,7 @@ RunOptions read_options(const Json& json) {
   take(json, "dxc", device.dxc);
   take(json, "assume_caps", device.assumed_caps);
   take(json, "validate", device.validate);
+  take(json, "check", device.check);
   take(json, "agility_sdk", device.d3d12.agility_sdk);
   take(json, "warp", device.d3d12.warp_library);
   take(json, "caps_revision", device.d3d12.caps_revision);

@@ -58,6 +58,7 @@ std::vector<std::string> device_arguments(const devices::DeviceOptions& options)
   add(words, "--dxc", options.dxc);
   add(words, "--assume-caps", options.assumed_caps);
   if (options.validate) words.emplace_back("--validate");
+  if (options.check) words.emplace_back("--check");
   add(words, "--agility-sdk", options.d3d12.agility_sdk);
   add(words, "--warp", options.d3d12.warp_library);
   add(words, "--caps-revision", options.d3d12.caps_revision);

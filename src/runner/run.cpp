@@ -289,6 +289,7 @@ std::vector<Trait> traits_of(const Header& header) {
       {"compiler", options.device.through_dxc ? "dxc" : "none"},
       {"assumed capabilities", options.device.assumed_caps.value_or("none")},
       {"validation", options.device.validate ? "on" : "off"},
+      {"shader checks", options.device.check ? "on" : "off"},
       {"capability revision", options.device.d3d12.caps_revision.value_or("default")},
       {"patterns", patterns.empty() ? "none" : quote_command(patterns)},
       {"level", std::string(name(options.selection.level))},

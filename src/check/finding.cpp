@@ -1,0 +1,64 @@
+#include "check/finding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/ids.h"
+
+namespace tilecheck::check {
+namespace {
+
+std::string quote_source(const Party& party) {
+  if (!party.source || party.source->text.empty()) return "";
+  return fmt::format("{:7} | {}\n", party.source->line, party.source->text);
+}
+
+}  // namespace
+
+std::string_view name(Kind kind) {
+  constexpr std::array kNames = {
+      "misaligned-offset",    "misaligned-stride",   "overlapping-stride",
+      "divergent-operation",  "non-uniform-operand", "groupshared-out-of-bounds",
+      "buffer-out-of-bounds", "data-race",           "uninitialized-read",
+      "layout-mismatch",      "element-index",       "overflow",
+      "not-portable"};
+  return kNames[index_of(kind)];
+}
+
+std::string_view name(Severity severity) {
+  return severity == Severity::Error ? "error" : "warning";
+}
+
+std::size_t count_of(std::span<const Finding> findings, Severity severity) {
+  return std::ranges::count(findings, severity, &Finding::severity);
+}
+
+std::string place_of(const Party& party, std::string_view otherwise) {
+  if (!party.source) return std::string(otherwise);
+  const auto& [file, line, column, text] = *party.source;
+  return fmt::format("{}:{}{}", file, line, column == 0 ? "" : fmt::format(":{}", column));
+}
+
+std::string describe(const Party& party) {
+  if (!party.thread) return party.operation;
+  const auto& [group, wave, lane] = *party.thread;
+  return fmt::format("{} in group ({}, {}, {}), wave {}, lane {}", party.operation, group[0],
+                     group[1], group[2], wave, lane);
+}
+
+std::string describe(const Finding& finding, std::string_view shader_name) {
+  std::string text =
+      fmt::format("{}: {}: {} [{}]\n{}  at:   {}{}\n", place_of(finding.party, shader_name),
+                  name(finding.severity), finding.text, name(finding.kind),
+                  quote_source(finding.party), describe(finding.party),
+                  finding.count == 1 ? "" : fmt::format(" (the first of {} times)", finding.count));
+  for (const Party& other : finding.related) {
+    text += fmt::format("  {} {}{}\n{}",
+                        finding.kind == Kind::DataRace ? "and: " : "see: ", describe(other),
+                        other.source ? ", " + place_of(other, "") : "", quote_source(other));
+  }
+  return text + fmt::format("  rule: {}\n  fix:  {}\n", finding.rule, finding.fix);
+}
+
+}  // namespace tilecheck::check

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tilecheck::job {
+struct Shader;
+}
+
+namespace tilecheck::check {
+
+enum class Kind : std::uint8_t {
+  MisalignedOffset,
+  MisalignedStride,
+  OverlappingStride,
+  DivergentOperation,
+  NonUniformOperand,
+  GroupSharedOutOfBounds,
+  BufferOutOfBounds,
+  DataRace,
+  UninitializedRead,
+  LayoutMismatch,
+  ElementIndex,
+  Overflow,
+  NotPortable,
+};
+
+enum class Severity : std::uint8_t { Error, Warning };
+
+// "data-race", "error"
+std::string_view name(Kind kind);
+std::string_view name(Severity severity);
+
+struct SourceLine {
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;  // 0 if it is not known.
+  std::string text;          // Empty unless the shader carries its source.
+};
+
+struct Thread {
+  std::array<std::uint32_t, 3> group{};
+  std::uint32_t wave = 0;
+  std::uint32_t lane = 0;
+};
+
+// Who did something, and where.
+struct Party {
+  std::string operation;
+  const job::Shader* shader = nullptr;  // Null for a layout conversion, which has no thread either.
+  std::optional<SourceLine> source;
+  std::optional<Thread> thread;
+};
+
+struct Finding {
+  Kind kind = Kind::MisalignedOffset;
+  Severity severity = Severity::Error;
+  std::string text;
+  std::vector<std::pair<std::string, std::uint64_t>> values;  // The text's numbers, for tools.
+  std::string rule;
+  std::string fix;
+  Party party;
+  std::vector<Party> related;  // The other side of a race, or what a result may depend on.
+  std::uint64_t count = 1;     // How often a wave, or a whole group, did this.
+};
+
+std::size_t count_of(std::span<const Finding> findings, Severity severity);
+
+// "net.hlsl:12:5", or `otherwise` without debug information.
+std::string place_of(const Party& party, std::string_view otherwise);
+// "Matrix::Load in group (0, 0, 0), wave 1, lane 0"
+std::string describe(const Party& party);
+// Several lines, of which the first is "PLACE: error: TEXT [KIND]".
+std::string describe(const Finding& finding, std::string_view shader_name);
+
+}  // namespace tilecheck::check

@@ -1,0 +1,161 @@
+#include "check/site.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace tilecheck::check {
+namespace {
+
+using program::Instruction;
+using program::Op;
+using program::Program;
+
+struct Traits {
+  std::string_view name;
+  std::optional<Space> space;
+  Effect effect = Effect::Read;
+};
+
+Traits traits_of(const Instruction& instruction) {
+  using enum Effect;
+  using enum Space;
+  const bool has_addend = instruction.operands.size() == 3;
+  switch (instruction.op) {
+    case Op::BufferLoad: return {"buffer load", Buffer, Read};
+    case Op::BufferStore: return {"buffer store", Buffer, Write};
+    case Op::BufferAtomic: return {"buffer atomic", Buffer, Atomic};
+    case Op::UpdateCounter: return {"counter update"};
+    case Op::ArrayLoad: return {"group-shared load", GroupShared, Read};
+    case Op::ArrayStore: return {"group-shared store", GroupShared, Write};
+    case Op::ArrayAtomic: return {"group-shared atomic", GroupShared, Atomic};
+    case Op::Barrier: return {"barrier"};
+    case Op::MatrixFill: return {"Matrix::Splat"};
+    case Op::MatrixCast: return {"Matrix::Cast"};
+    case Op::MatrixLoad: return {"Matrix::Load", Buffer, Read};
+    case Op::MatrixStore: return {"Matrix::Store", Buffer, Write};
+    case Op::MatrixAccumulateStore: return {"Matrix::InterlockedAccumulate", Buffer, Atomic};
+    case Op::SharedMatrixLoad: return {"Matrix::Load", GroupShared, Read};
+    case Op::SharedMatrixStore: return {"Matrix::Store", GroupShared, Write};
+    case Op::SharedMatrixAccumulate: return {"Matrix::InterlockedAccumulate", GroupShared, Atomic};
+    case Op::MatrixLength: return {"Matrix::Length"};
+    case Op::MatrixGetCoordinate: return {"Matrix::GetCoordinate"};
+    case Op::MatrixGet: return {"Matrix::Get"};
+    case Op::MatrixSet: return {"Matrix::Set"};
+    case Op::MatrixMultiply: return {has_addend ? "Matrix::MultiplyAccumulate" : "Multiply"};
+    case Op::MatrixAccumulate: return {"Matrix::Accumulate"};
+    case Op::AccumulatorLayout: return {"AccumulatorLayout"};
+    case Op::MatVec: return {has_addend ? "MultiplyAdd" : "Multiply"};
+    case Op::OuterProduct: return {"OuterProduct"};
+    case Op::Convert: return {"Convert"};
+    case Op::VectorAccumulate: return {"InterlockedAccumulate", Buffer, Atomic};
+    default: return {};
+  }
+}
+
+bool is_private(const Program& program, const Instruction& instruction) {
+  const auto* access = std::get_if<program::ArrayAccess>(&instruction.attribute);
+  return access != nullptr &&
+         program.arrays[index_of(access->array)].space != program::ArraySpace::GroupShared;
+}
+
+std::optional<MatrixType> matrix_of(const Program& program, const Instruction& instruction) {
+  if (instruction.result && program.type_of(*instruction.result).matrix) {
+    return program.type_of(*instruction.result).matrix;
+  }
+  for (const program::ValueId operand : instruction.operands) {
+    if (const auto& matrix = program.type_of(operand).matrix) return matrix;
+  }
+  return std::nullopt;
+}
+
+// Proposal 0035 lets threads ask for their own elements in any control flow.
+MatrixScope scope_of(const Site& site) {
+  if (const auto* barrier = std::get_if<program::BarrierMode>(&site.instruction->attribute)) {
+    return barrier->group_sync ? MatrixScope::ThreadGroup : MatrixScope::Thread;
+  }
+  return site.matrix && !accesses_elements(site.op()) ? site.matrix->scope : MatrixScope::Thread;
+}
+
+std::vector<bool> used_values(const Program& program) {
+  std::vector<bool> used(program.values.size());
+  const auto mark = [&](const std::vector<program::ValueId>& values) {
+    for (const program::ValueId value : values) used[index_of(value)] = true;
+  };
+  for (const program::Block& block : program.blocks) {
+    for (const Instruction& instruction : block.instructions) mark(instruction.operands);
+    for (const program::Edge& edge : block.terminator.edges) mark(edge.arguments);
+    if (block.terminator.selector) used[index_of(*block.terminator.selector)] = true;
+  }
+  return used;
+}
+
+void number(std::vector<Site>& sites) {
+  using Origin = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, Op>;
+  std::map<Origin, SiteId> originals;
+  std::map<std::string_view, std::uint32_t> counts;
+  for (Site& site : sites) {
+    const auto [file, line, column] = site.instruction->location;
+    site.original =
+        line == 0 ? site.id
+                  : originals.try_emplace({file, line, column, site.op()}, site.id).first->second;
+    site.ordinal = ++counts[site.name];
+  }
+  for (Site& site : sites) {
+    if (counts[site.name] == 1) site.ordinal = 0;
+  }
+}
+
+std::string line_of(std::string_view text, std::uint32_t number) {
+  for (; number > 1; --number) {
+    const std::size_t end = text.find('\n');
+    if (end == std::string_view::npos) return "";
+    text.remove_prefix(end + 1);
+  }
+  return std::string(text.substr(0, text.find_first_of("\r\n")));
+}
+
+}  // namespace
+
+std::vector<Site> sites_of(const Program& program) {
+  const std::vector<bool> used = used_values(program);
+  std::vector<Site> sites;
+  for (const program::Block& block : program.blocks) {
+    for (const Instruction& instruction : block.instructions) {
+      const Traits traits = traits_of(instruction);
+      if (traits.name.empty() || is_private(program, instruction)) continue;
+      Site site{.id = static_cast<SiteId>(sites.size()),
+                .instruction = &instruction,
+                .name = traits.name,
+                .space = traits.space,
+                .effect = traits.effect,
+                .matrix = matrix_of(program, instruction),
+                .result_is_used = instruction.result && used[index_of(*instruction.result)]};
+      site.scope = scope_of(site);
+      sites.push_back(site);
+    }
+  }
+  number(sites);
+  return sites;
+}
+
+std::string_view verb(const Site& site) {
+  if (site.effect != Effect::Atomic) return site.effect == Effect::Read ? "reads" : "writes";
+  return is_linalg(site.op()) ? "adds to" : "updates";
+}
+
+Party party_at(const job::Shader& shader, const Site& site) {
+  Party party{.operation = std::string(site.name), .shader = &shader};
+  const auto [file, line, column] = site.instruction->location;
+  if (line != 0) {
+    const program::SourceFile& source = shader.program.files[file];
+    party.source = {source.name, line, column, line_of(source.text, line)};
+  } else if (site.ordinal != 0) {
+    party.operation += fmt::format(" #{}", site.ordinal);
+  }
+  return party;
+}
+
+}  // namespace tilecheck::check
