@@ -3,7 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/error.h"
+
 namespace tilecheck::check {
+
+LaneAccess access_of(const cpu::WaveView& wave, std::uint32_t lane) {
+  LaneAccess access{wave.access(lane), lane};
+  if (access.binding == nullptr && !access.array) {
+    throw InputError("the shader uses a resource through an undefined handle");
+  }
+  return access;
+}
 
 const std::string& Context::name_of(const cpu::Access& access) const {
   return access.array ? program().arrays[index_of(*access.array)].name

@@ -35,6 +35,9 @@ struct LaneAccess : cpu::Access {
   }
 };
 
+// Throws InputError for an undefined handle, which no valid DXIL has.
+LaneAccess access_of(const cpu::WaveView& wave, std::uint32_t lane);
+
 // One execution of a site: by a wave, or by all the waves that met at it.
 struct Operation {
   const Site& site;

@@ -87,7 +87,7 @@ Operation Checker::operation(const Site& site, std::span<const cpu::WaveView* co
   accesses_.clear();
   if (site.space) {
     const cpu::WaveView& wave = *waves.front();
-    const auto add = [&](std::uint32_t lane) { accesses_.push_back({wave.access(lane), lane}); };
+    const auto add = [&](std::uint32_t lane) { accesses_.push_back(access_of(wave, lane)); };
     if (site.scope != MatrixScope::Thread || lanes_name_same_bytes(site, wave)) {
       add(wave.active().first());
     } else {

@@ -73,10 +73,7 @@ class Comparison {
         unsteady_(run.outputs.size()) {}
 
   Portability run() && {
-    const std::vector<OpenChoice> choices = open_choices(run_);
-    // An observer changes the schedule, which is to be held fixed.
-    if (order_matters_ && !choices.empty()) baseline_ = unobserved_ = execute(usual_);
-    for (const OpenChoice& choice : choices) {
+    for (const OpenChoice& choice : open_choices(run_)) {
       for (const Variation& variation : choice.variations) {
         if (compare(choice, variation)) break;
       }
@@ -212,9 +209,8 @@ class Comparison {
   const CheckedRun& run_;
   const std::function<void(std::string_view)>& announce_;
   bool order_matters_;
-  unsigned threads_;
+  unsigned threads_;  // One thread, as under the checks, holds the schedule fixed.
   Variation usual_;
-  Buffers unobserved_;
   std::span<const job::Buffer> baseline_;
   std::vector<bool> unsteady_;  // By buffer: its bits change with the schedule alone.
   Portability result_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "caps/applicability.h"
+#include "devices/cpu/engine/group_shared_rules.h"
 
 namespace tilecheck::check {
 namespace {
@@ -138,15 +139,8 @@ OpenChoice bounds_policy(const CheckedRun& run) {
   return choice;
 }
 
-// The two agree where an array's elements are just the matrix's.
 bool rules_differ(const job::Shader* shader) {
-  return std::ranges::any_of(sites_of(shader->program), [&](const Site& site) {
-    if (!moves_shared_matrix(site)) return false;
-    const auto [array, target] = site.instruction->get<program::SharedMatrixAccess>();
-    const program::Type& element = shader->program.arrays[index_of(array)].element;
-    return element.length != 1 || size_of(element.scalar) != size_of(target) ||
-           is_float(element.scalar) != is_float(target) || target != site.matrix->component;
-  });
+  return cpu::group_shared_note(shader->program, shader->group_shared_rules).has_value();
 }
 
 OpenChoice group_shared_rules(const CheckedRun& run) {

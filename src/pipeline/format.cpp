@@ -134,6 +134,10 @@ std::optional<std::uint64_t> round_to(ComponentType type, double value) {
 
 std::optional<std::uint64_t> parse_value(Format format, std::string_view text) {
   const ComponentType type = component_of(format);
+  if (format == Format::Bool) {
+    const auto value = parse_unsigned(text);
+    return value <= 1 ? value : std::nullopt;
+  }
   if (is_unsigned(type) || format == Format::Float16) return parse_bits(type, text);
   if (!is_float(type)) return parse_signed(type, text);
   if (type == ComponentType::F32) {
@@ -148,6 +152,7 @@ std::optional<std::uint64_t> parse_value(Format format, std::string_view text) {
 }
 
 std::string accepted_values(Format format) {
+  if (format == Format::Bool) return "0 and 1";
   if (format == Format::Float16) {
     return "bit patterns up to 0xffff, such as 0x3c00 for 1.0; the format Half takes numbers";
   }

@@ -390,9 +390,14 @@ class Reader {
     if (rule == "BufferAlternatives") {
       single_buffer_named(node["Actual"]);
       AlternativesRule alternatives;
+      std::uint64_t listed = 0;
       for (const Node& item : node["Elements"].items()) {
         alternatives.elements.push_back(
             read_alternatives(item, actual.format, result.length.value_or(expected.size)));
+        listed += alternatives.elements.back().count;
+        if (listed > kMaxBufferBytes) {
+          item.refuse(fmt::format("there are more than the limit of {} elements", kMaxBufferBytes));
+        }
       }
       return alternatives;
     }

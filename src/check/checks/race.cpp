@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "check/check.h"
 #include "check/checks/ordering.h"
@@ -37,6 +38,9 @@ class Race final : public Check {
     ordering_.begin_dispatch(context().waves_in_group());
     hands_over_ = std::ranges::any_of(
         sites, [](const Site& site) { return is_scalar_atomic(site.op()) && site.result_is_used; });
+    may_hold_copies_ = std::ranges::any_of(sites, [](const Site& site) {
+      return site.op() == Op::MatrixGetCoordinate && site.matrix->scope == MatrixScope::ThreadGroup;
+    });
     arrays_ = std::vector<Shadow>(context().program().arrays.size());
     buffers_.clear();
     buffers_.resize(context().buffer_names.size());
@@ -93,7 +97,7 @@ class Race final : public Check {
       const std::uint64_t view = access.address() - access.offset;
       access.for_each_run([&](std::uint64_t begin, std::uint64_t end) {
         shadow->for_each(view + begin, view + end, [&](const Shadow::Cells& cells) {
-          search(cells, site, stamp, access);
+          search(cells, operation, stamp, access);
           remember(cells, site, stamp);
         });
       });
@@ -104,8 +108,27 @@ class Race final : public Check {
                      conflict_->access->lane, [&] { return explain(site, other, stamp); });
   }
 
-  void search(const Shadow::Cells& cells, const Site& site, const Stamp& stamp,
+  // Two waves may hold the same element, and a loop over coordinates then stores it twice.
+  bool stores_a_copy(const Operation& operation, const LaneAccess& access, const Stamp& earlier,
+                     const Stamp& stamp) const {
+    if (!may_hold_copies_ || is_linalg(operation.site.op()) || earlier.site != stamp.site ||
+        earlier.group != stamp.group || access.offset + access.runs.bytes > access.memory.size) {
+      return false;
+    }
+    const std::vector<program::ValueId>& operands = operation.site.instruction->operands;
+    const program::Type& type = context().program().type_of(operands.back());
+    const std::uint32_t size = size_of(type.scalar);
+    for (std::uint32_t i = 0; i < type.length && (i + 1) * size <= access.runs.bytes; ++i) {
+      const std::uint64_t bits = operation.wave().operand(operands.size() - 1, access.lane, i);
+      if (std::memcmp(access.memory.data + access.offset + i * size, &bits, size) != 0)
+        return false;
+    }
+    return true;
+  }
+
+  void search(const Shadow::Cells& cells, const Operation& operation, const Stamp& stamp,
               const LaneAccess& access) {
+    const Site& site = operation.site;
     if (conflict_ && conflict_->severity == Severity::Error) return;
     for (const auto plane : {Shadow::kWrite, Shadow::kRead, Shadow::kOtherRead, Shadow::kAtomic,
                              Shadow::kOtherAtomic}) {
@@ -114,6 +137,7 @@ class Race final : public Check {
       if (earlier == nullptr || (effect == site.effect && effect != Effect::Write)) continue;
       for (std::uint32_t cell = cells.first; cell < cells.end; ++cell) {
         if (ordering_.happens_before(earlier[cell], effect, *site.space, stamp.wave)) continue;
+        if (stores_a_copy(operation, access, earlier[cell], stamp)) continue;
         // The proposal leaves open whether one ThreadGroup operation sees what another stored.
         const bool in_doubt =
             earlier[cell].group == stamp.group && earlier[cell].wave == stamp.wave;
@@ -186,6 +210,7 @@ class Race final : public Check {
 
   Ordering ordering_;
   bool hands_over_ = false;  // Whether any atomic operation could order anything.
+  bool may_hold_copies_ = false;
   std::vector<Shadow> arrays_;
   std::vector<std::optional<Shadow>> buffers_;  // None for one that no view can write.
   std::optional<Conflict> conflict_;            // The operation's first, or its first error.

@@ -1,0 +1,11 @@
+// The header is padded to 128 bytes.
+#include <dx/linalg.h>
+using namespace dx::linalg;
+
+RWByteAddressBuffer Out : register(u0);
+cbuffer Values : register(b0) { uint Value; };
+
+using Tile = Matrix<ComponentType::F32, 16, 16, MatrixUse::Accumulator, MatrixScope::Wave>;
+
+[WaveSize(32)] [numthreads(32, 1, 1)]
+void main() { Tile::Splat(1.0f).Store(Out, (Value + 127) & ~127, 64, MatrixLayout::RowMajor); }

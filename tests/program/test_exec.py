@@ -1,0 +1,304 @@
+"""exec, and the pipeline format of docs/pipelines.md."""
+
+import json
+import struct
+
+from harness import ROOT, ProgramTest
+
+SHADERS = ROOT / "tests" / "shaders"
+COPY = SHADERS / "pipeline" / "copy.dxil"
+HEAD = "Shaders: [{ Stage: Compute, Entry: main }]\n"
+SETS = "DescriptorSets: [{ Resources: [{ Name: In }, { Name: Out }] }]\n"
+
+
+def copying(source, target="Format: Hex32, FillSize: 16", rest=SETS):
+    """A pipeline for copy.hlsl, whose buffer In is on line 3."""
+    return f"{HEAD}Buffers:\n  - {{ Name: In, {source} }}\n  - {{ Name: Out, {target} }}\n{rest}"
+
+
+def npy(dtype, shape, data, fortran=False):
+    header = repr({"descr": dtype, "fortran_order": fortran, "shape": shape})[:-1] + ", }\n"
+    return b"\x93NUMPY\x01\x00" + struct.pack("H", len(header)) + header.encode() + data
+
+
+class PipelineTest(ProgramTest):
+    def exec(self, text, *args, shader=COPY, code=0):
+        (self.folder / "p.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return self.tilecheck("exec", "p.yaml", shader, *args, code=code)
+
+    def output(self, text, shader=COPY):
+        self.exec(text, "--save", "out", "--save-as", "raw", shader=shader)
+        return (self.folder / "out" / "Out.bin").read_bytes()
+
+    def copied(self, source, size):
+        return self.output(copying(source, f"Format: Hex8, FillSize: {size}"))
+
+    def refused(self, text, *parts, code=2, shader=COPY):
+        with self.subTest(parts):
+            message = self.exec(text, code=code, shader=shader).stderr
+            for part in parts:
+                self.assertIn(part, message)
+
+
+class Examples(ProgramTest):
+    def test_every_legal_example_passes(self):
+        pipelines = [*ROOT.glob("examples/legal/*.yaml"), *ROOT.glob("examples/preview/*.yaml")]
+        self.assertEqual(len(pipelines), 15)
+        for pipeline in pipelines:
+            with self.subTest(pipeline):
+                done = self.tilecheck("exec", pipeline, pipeline.with_suffix(".dxil"))
+                self.assertRegex(done.stdout, r"\n[1-9] passed, 0 failed\n$")
+
+    def test_a_profile_refuses_what_it_does_not_support(self):
+        pipeline = ROOT / "examples" / "legal" / "contention_descriptor_f32.yaml"
+        args = pipeline, pipeline.with_suffix(".dxil"), "--device", "cpu:wave64"
+        self.assertIn("wave size", self.tilecheck("exec", *args, code=3).stderr)
+
+
+class Data(PipelineTest):
+    def test_formats(self):
+        for format, data, expected in (
+            ("Int8", "-128, 127, -1, 0x10", bytes([0x80, 0x7F, 0xFF, 0x10])),
+            ("UInt8", "0, 255, 7, 0xa0", bytes([0, 255, 7, 0xA0])),
+            ("Float8E4M3FN", "448, -1.0625, nan, 0x01", bytes([0x7E, 0xB8, 0x7F, 1])),
+            ("Float8E5M2", "57344, -inf, 1.375, 0", bytes([0x7B, 0xFC, 0x3E, 0])),
+            ("BFloat16", "1.00390625, -2", struct.pack("2H", 0x3F80, 0xC000)),
+            ("Half", "0.1, 65504, -0, 6e-8", struct.pack("4e", 0.1, 65504, -0.0, 6e-8)),
+            ("Float16", "0x3c00, 1", struct.pack("2H", 0x3C00, 1)),
+            ("Float32", "0.1, -INF, 0x1p-3", struct.pack("3f", 0.1, float("-inf"), 0.125)),
+            ("Float64", "0.1", struct.pack("d", 0.1)),
+            ("Int64", "-9223372036854775808", struct.pack("q", -(2**63))),
+            ("Hex64", "0xfedcba9876543210", struct.pack("Q", 0xFEDCBA9876543210)),
+            ("Bool", "1, 0", struct.pack("2I", 1, 0)),
+        ):
+            with self.subTest(format):
+                self.assertEqual(self.copied(f"Format: {format}, Data: [{data}]", len(expected)), expected)
+
+    def test_a_value_that_does_not_fit(self):
+        for format, value in (
+            ("Int8", "128"), ("UInt8", "-1"), ("UInt32", "4294967296"), ("Int32", "1.5"),
+            ("Half", "70000"), ("Float8E4M3FN", "480"), ("Float8E4M3FN", "inf"), ("Float32", "1e39"),
+            ("Float32", "one"), ("Float16", "1.0"), ("UInt32", "010"), ("Bool", "2"),
+        ):  # fmt: skip
+            source = f"Format: {format}, Data: [0, {value}]"
+            self.refused(copying(source), "p.yaml:3:", f"'{value}' does not fit {format}")
+
+    def test_fills(self):
+        self.assertEqual(self.copied("Format: Half, FillSize: 8, FillValue: 1.5", 8), struct.pack("e", 1.5) * 4)
+
+        def random(keys, format="Float32", code="256f"):
+            source = f"Format: {format}, FillSize: 1024, FillRandom: {{ {keys} }}"
+            return struct.unpack(code, self.copied(source, 1024))
+
+        values = random("Seed: 7, Min: 2, Max: 3")
+        self.assertTrue(2 <= min(values) < 2.1 and 2.9 < max(values) <= 3)
+        self.assertEqual(values, random("Seed: 7, Min: 2, Max: 3"))
+        self.assertNotEqual(values, random("Seed: 8, Min: 2, Max: 3"))
+        self.assertEqual(set(random("Seed: 1, Min: -2, Max: 1, WholeNumbers: true")), {-2, -1, 0, 1})
+        self.assertEqual(set(random("Seed: 1, Min: -2, Max: 1", "Int8", "1024b")), {-2, -1, 0, 1})
+
+    def test_files(self):
+        halves = struct.pack("4e", 1, 2, -3, 0.1)
+        for name, content, format in (
+            ("raw.bin", halves, "Half"),
+            ("same.npy", npy("<f2", (2, 2), halves), "Half"),
+            ("wide.npy", npy("<f8", (4,), struct.pack("4d", 1, 2, -3, 0.1)), "Half"),
+            ("bits.npy", npy("|V1", (8,), halves), "Float8E4M3FN"),
+        ):
+            with self.subTest(name):
+                (self.folder / name).write_bytes(content)
+                self.assertEqual(self.copied(f"Format: {format}, DataFile: {name}", 8), halves)
+
+    def test_bad_files(self):
+        for content, cause in (
+            (b"1,2,3,4,5,6,7,8", "not a .npy file"),
+            (npy(">f4", (1,), bytes(4)), "big-endian"),
+            (npy("<i4", (2, 2), bytes(16), fortran=True), "Fortran order"),
+            (npy("<i4", (3,), bytes(8)), "promises 12 bytes"),
+            (npy("|O", (1,), bytes(8)), "neither an integer nor a float"),
+            (npy("<i4", (2**40,), b""), "limit"),
+            (npy("<i4", (2,), struct.pack("2i", 1, 300)), "element 1 of"),
+        ):
+            (self.folder / "a.npy").write_bytes(content)
+            self.refused(copying("Format: Int8, DataFile: a.npy"), "p.yaml:3:", "a.npy", cause)
+        self.refused(copying("Format: Int8, DataFile: absent.bin"), "p.yaml:3:", "absent.bin")
+
+    def test_what_is_saved_reads_back(self):
+        self.exec(copying("Format: Half, Data: [1, 2, -3, 0.5]", "Format: Half, FillSize: 8"), "--save", "a")
+        self.assertIn(b"'descr': '<f2'", (self.folder / "a" / "Out.npy").read_bytes())
+        self.assertEqual(self.copied("Format: Float32, DataFile: a/Out.npy", 16), struct.pack("4f", 1, 2, -3, 0.5))
+
+    def test_saving_never_replaces_an_input(self):
+        (self.folder / "Out.bin").write_bytes(b"abcd")
+        text = copying("Format: Hex8, Data: [1, 2, 3, 4]", "Format: Hex8, DataFile: Out.bin")
+        self.assertIn("would replace", self.exec(text, "--save", ".", "--save-as", "raw", code=2).stderr)
+        self.assertEqual((self.folder / "Out.bin").read_bytes(), b"abcd")
+
+    def test_outputs_are_printed_if_there_are_no_results(self):
+        done = self.exec(copying("Format: Half, Data: [1.5, -2]", "Format: Half, FillSize: 4"))
+        self.assertEqual(done.stdout, "Buffers:\n  - Name: Out\n    Format: Half\n    Data: [ 1.5, -2 ]\n")
+        long = copying("Format: Int32, Data: [5]", "Format: Int32, FillSize: 8000, FillValue: 9")
+        self.assertIn("The first 1024 of 2000 values", self.exec(long).stdout)
+        self.assertEqual(self.exec(long, "--print").stdout.count("9"), 1999)
+
+
+class Steps(PipelineTest):
+    def test_views(self):
+        sets = "DescriptorSets: [{ Resources: [{ Name: In, Offset: 16, Length: 8 }, { Name: Out, Offset: 16, Length: 4 }] }]"
+        text = copying("Format: UInt32, Data: [1, 2, 3, 4, 5, 6, 7]", "Format: UInt32, FillSize: 24", sets)
+        self.assertEqual(struct.unpack("6I", self.output(text)), (0, 0, 0, 0, 5, 0))
+        self.refused(text.replace("Length: 8", "Length: 16"), "p.yaml:5:", "past the end of In")
+
+    def test_several_dispatches(self):
+        add = json.dumps(str(SHADERS / "pipeline" / "copy.add.dxil"))
+        steps = f"""Steps:
+          - Dispatch: {{}}
+          - Dispatch: {{ Shader: {add}, DispatchGroupCount: [2, 1, 1] }}
+          - Dispatch:
+              Shader: {add}
+              DescriptorSets: [{{ Resources: [{{ Name: Out, ShaderName: In, Offset: 8 }}, {{ Name: Out }}] }}]
+        """
+        text = copying("Format: UInt32, Data: [1, 20, 300]", "Format: UInt32, FillSize: 12", SETS + steps)
+        self.assertEqual(struct.unpack("3I", self.output(text)), (302, 40, 300))
+
+    def test_layout_conversions(self):
+        def convert(source, target):
+            return f"  - ConvertLayout: {{ Format: UInt8, Rows: 2, Columns: 3, From: {source}, To: {target} }}\n"
+
+        optimal = "{ Name: Optimal, Layout: MulOptimal, Offset: 128 }"
+        text = copying(
+            "Format: UInt8, Data: [1, 2, 3, 4, 5, 6]",
+            "Format: UInt8, FillSize: 10",
+            "  - { Name: Optimal, Format: UInt8, Data: [] }\nSteps:\n"
+            + convert("{ Name: In, Layout: RowMajor }", optimal)
+            + convert(optimal, "{ Name: Out, Layout: ColMajor, Stride: 4 }"),
+        )
+        self.assertEqual(list(self.output(text)), [1, 4, 0, 0, 2, 5, 0, 0, 3, 6])
+        self.refused(text.replace("Stride: 4", "Stride: 5"), "p.yaml:8:", "ends at byte 12")
+
+
+class Results(PipelineTest):
+    def compare(self, actual, expected, rule, code, format="Float32", args=()):
+        rest = (
+            f"  - {{ Name: Want, Format: {format}, Data: [{expected}] }}\n{SETS}"
+            f"Results: [{{ Result: Same, Actual: Out, Expected: Want, Rule: {rule} }}]\n"
+        )
+        data = f"Format: {format}, Data: [{actual}]"
+        with self.subTest(actual=actual, expected=expected, rule=rule):
+            return self.exec(copying(data, data, rest), *args, code=code).stdout
+
+    def test_a_mismatch_shows_values_and_bits(self):
+        self.assertEqual(
+            self.compare("1, 2.5, 3", "1, 2, 3", "BufferExact", 1),
+            "FAIL Same (p.yaml:7): 1 of 3 elements of Out break BufferExact\n"
+            "  Out[1]: expected 2 (0x40000000), got 2.5 (0x40200000)\n0 passed, 1 failed\n",
+        )
+        (result,) = json.loads(self.compare("1, 2.5", "1, 2", "BufferExact", 1, args=["--json"]))["results"]
+        self.assertEqual((result["status"], result["first"][0]["place"]), ("fail", "Out[1]"))
+        self.assertIn("Out has 4 bytes, but Want has 8", self.compare("1", "1, 2", "BufferExact", 1))
+
+    def test_rules(self):
+        self.compare("0", "-0", "BufferExact", 1)
+        self.compare("0, nan", "-0, nan", "BufferFloatULP, ULPT: 0", 0)
+        self.compare("nan", "1", "BufferFloatULP, ULPT: 4294967295", 1)
+        self.compare("0x1.000004p0", "1", "BufferFloatULP, ULPT: 2", 0)
+        self.compare("0x1.000004p0", "1", "BufferFloatULP, ULPT: 1", 1)
+        self.compare("0", "1e-40", "BufferFloatULP, ULPT: 0", 0)
+        self.compare("0", "1e-40", "BufferFloatULP, ULPT: 0, DenormMode: Preserve", 1)
+        self.compare("-1e-9", "1e-9", "BufferFloatULP, ULPT: 0, ZeroTolerance: 1e-8", 0)
+        self.compare("1.25", "1", "BufferFloatEpsilon, Epsilon: 0.25", 1)
+        self.compare("1.25, 0", "1, 0", "BufferFloatEpsilon, Epsilon: 0.26", 0, "Half")
+        self.compare("1, 9", "1, 2", "BufferExact, Length: 4", 0)
+
+    def test_alternatives(self):
+        rule = "BufferAlternatives, Elements: [{ Offset: 4, Count: 2, OneOf: [7], Between: [2, 3], AnyNaN: true }]"
+        self.compare("1, 2.5, 7", "1, 0, 0", rule, 0)
+        self.compare("1, nan, 3", "1, 0, 0", rule, 0)
+        self.compare("1, 2.5, 4", "1, 0, 0", rule, 1)
+        self.compare("2, 2.5, 7", "1, 0, 0", rule, 1)
+        self.compare("1, 2", "1, 0", rule, 2)
+
+
+GOOD = copying("Format: UInt32, Data: [1, 2]")
+
+
+class BadInput(PipelineTest):
+    def test_files_as_people_save_them(self):
+        expected = self.exec(GOOD).stdout
+        for name, text in (
+            ("CRLF", GOOD.replace("\n", "\r\n")),
+            ("byte-order mark", "\ufeff---\r\n" + GOOD),
+            ("no last line feed", GOOD.rstrip()),
+            ("comments", "# größe [\n\n" + GOOD.replace("\n", "  # it's {\n") + "...\n\n"),
+            ("Latin-1 comment", b"# gr\xf6\xdfe\n" + GOOD.encode()),
+            ("trailing comma", GOOD.replace("2]", "2,\n      ]")),
+            ("quotes", GOOD.replace("In", '"In"').replace('U"In"', "UIn").replace("[1", "['1'")),
+        ):
+            with self.subTest(name):
+                self.assertEqual(self.exec(text).stdout, expected)
+        self.refused(GOOD.encode("utf-16"), "UTF-16")
+
+    def test_mistakes_name_their_line(self):
+        for old, new, *parts in (
+            ("Data:", "Date:", "p.yaml:3:", "unknown key 'Date'", "Data"),
+            ("Buffers:", "buffers:", "p.yaml:2:", "unknown key 'buffers'"),
+            ("UInt32", "Uint32", "p.yaml:3:", "unknown format", "UInt32"),
+            ("Format: UInt32, ", "", "p.yaml:3:", "'Format' is missing"),
+            ("Data:", "Format: Hex8, Data:", "p.yaml:3:", "given twice"),
+            ("[1, 2]", "1", "p.yaml:3:", "expected a list"),
+            ("[1, 2]", "[1, 2", "p.yaml:3:", "bad YAML"),
+            ("Name: Out, F", "Name: In, F", "p.yaml:4:", "already a buffer named 'In'"),
+            ("FillSize", "ZeroInitSize", "p.yaml:4:", "is now FillSize"),
+            ("{ Name: Out }", "{ Name: Oot }", "p.yaml:5:", "unknown buffer 'Oot'", "Out"),
+            ("Shaders", "TilecheckVersion: 2\nNovelty: 1\nShaders", "p.yaml:1:", "newer tilecheck"),
+            (GOOD, "", "p.yaml:1:", "empty"),
+            (GOOD, GOOD + "---\n" + GOOD, "second document"),
+        ):
+            self.refused(GOOD.replace(old, new), *parts)
+        self.refused(COPY.read_bytes(), "p.yaml:1:", "not a text file")
+        self.assertIn("absent.yaml", self.tilecheck("exec", "absent.yaml", COPY, code=2).stderr)
+        self.refused(GOOD, "absent.dxil", shader="absent.dxil")
+
+    def test_wrong_bindings(self):
+        at = "Kind: {}, DirectXBinding: {{ Register: {}, Space: 0 }}".format
+        for resource, *parts in (
+            (f"Name: Out, {at('RWByteAddressBuffer', 1)}", "nothing is bound to", "'Out' (u0)"),
+            (f"Name: Out, {at('RWStructuredBuffer', 0)}", "this is a RWStructuredBuffer", "RWByteAddressBuffer"),
+            (f"Name: Out, {at('ByteAddressBuffer', 0)}", "t0 is already bound"),
+            ("Name: Out, ShaderName: Result", "unknown shader resource 'Result'"),
+            ("Name: Out, ShaderName: Out, HeapIndex: 1", "only one of"),
+        ):
+            self.refused(GOOD.replace("{ Name: Out }", f"{{ {resource} }}"), "p.yaml:5:", *parts)
+        root = "RuntimeSettings: { DirectX: { RootParameters: [{ Kind: DescriptorTable }] } }"
+        self.refused(GOOD + root, "p.yaml:6:", "embedded root signature")
+
+    def test_what_is_sound_but_unsupported(self):
+        self.refused(GOOD.replace("Compute", "Pixel"), "the Pixel stage", code=3)
+        self.refused(GOOD.replace("{ Name: In }", "{ Name: In, Kind: Texture2D }"), "Texture2D", code=3)
+
+    def test_limits(self):
+        laughs = "".join(f"a{i}: &a{i} [{f'*a{i - 1}, ' * 10}]\n" for i in range(1, 30))
+        large = "".join(f"  - {{ Name: B{i}, Format: Hex8, FillSize: {2**30} }}\n" for i in range(5))
+        for text, part in (
+            (GOOD + "#" * (16 << 20), "limit of 16777216 bytes"),
+            (GOOD + "Results: " + "[" * 1000000, "nesting"),
+            (GOOD + "Results:\n" + "- " * 100000 + "x", "nesting"),
+            ("a0: &a0 x\n" + laughs, "aliases"),
+            (GOOD.replace("FillSize: 16", f"FillSize: {2**30 + 1}"), "limit of 1073741824"),
+            (GOOD.replace("Buffers:\n", "Buffers:\n" + large), "in all"),
+            (GOOD + "DispatchParameters: { DispatchGroupCount: [65536, 1, 1] }", "limit of 65535"),
+            (GOOD + "DispatchParameters: { DispatchGroupCount: [65535, 65535, 2] }", "threads, more than"),
+            (GOOD + "Steps: [" + "Dispatch: {}, " * 4097 + "]", "limit of 4096"),
+        ):
+            self.refused(text, "p.yaml", part)
+
+    def test_a_shader_that_never_ends_is_stopped(self):
+        text = GOOD.replace("{ Name: In }, ", "")
+        for args in [], ["--check"]:
+            done = self.exec(text, "--timeout", "0.3", *args, shader=SHADERS / "pipeline" / "endless.dxil", code=1)
+            self.assertIn("timed out after 0.3 s", done.stderr)
+
+    def test_hlsl_needs_a_compiler(self):
+        done = self.exec(GOOD, "--dxc", "./absent", shader=COPY.with_suffix(".hlsl"), code=3)
+        self.assertIn("github.com/microsoft/DirectXShaderCompiler/releases", done.stderr)
+        self.assertIn("already compiled", self.exec(GOOD, "--", "-DX=1", code=2).stderr)
