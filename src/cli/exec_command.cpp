@@ -120,7 +120,8 @@ class Session {
 
   void run_plain(pipeline::BoundPipeline& bound) {
     const auto device = open_device(nullptr);
-    if (!devices::is_cpu(options_.device.name)) require_support(bound.job, device->capabilities());
+    if (devices::needs_dxil(options_.device.name))
+      require_support(bound.job, device->capabilities());
     conclude(bound, device->run(std::move(bound.job)));
   }
 
