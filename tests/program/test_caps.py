@@ -109,7 +109,7 @@ class Skips(ProfileTest):
     def test_the_log_has_each_role_with_what_runs(self):
         case = "multiply.group.f16_f16_f32.16x32x16.add.row_row_row"
         log = self.tilecheck("run", case, "--device", "cpu:wave64", "--verbose").stderr
-        asked = set(re.findall(r"^caps: (.* at wave size .*?): SUPPORTED", log, re.MULTILINE))
+        asked = set(re.findall(r"^caps: (?!enumerated)(.* at wave size .*?): SUPPORTED", log, re.MULTILINE))
         questions = [
             "ThreadGroup multiply F16 x F16 -> F32, 16x32x16 (MxKxN)",
             "construction of Matrix<F16, 16, 32, A, ThreadGroup>",

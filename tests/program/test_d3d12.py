@@ -105,7 +105,7 @@ class Opening(DoubleTest):
             self.assertIn("no tier", said)
 
     def test_a_missing_feature(self):
-        said = self.refusal("exec", *example("legal/mlp_f16"), *D3D12, wrong="no_16_bit")
+        said = self.refusal("exec", *example("legal/mask_and_transpose"), *D3D12, wrong="no_16_bit")
         self.assertIn("native 16-bit types: not supported", said)
 
 
@@ -117,6 +117,8 @@ class Revisions(DoubleTest):
             done = self.tilecheck("caps", *D3D12, "--json", *options, env=double(**settings, wrong=wrong))
             table = json.loads(done.stdout)["capabilities"]
             tables.append({k: sorted(v, key=str) if isinstance(v, list) else v for k, v in table.items()})
+        # Only SDK 721 is known to have the query for this.
+        self.assertEqual([table.pop("group_shared_bytes") for table in tables], [65536, 32768, 32768])
         self.assertEqual(tables[1], tables[0])
         self.assertEqual(tables[2], tables[0])
 
@@ -124,7 +126,7 @@ class Revisions(DoubleTest):
             return {tuple(int(str(entry[axis]).split("..")[0]) for axis in axes) for entry in entries}
 
         table = tables[0]
-        self.assertEqual((table["max_wave_size"], table["group_shared_bytes"]), (32, 65536))
+        self.assertEqual((table["min_wave_size"], table["max_wave_size"]), (4, 32))
         self.assertEqual(firsts(table["wave_multiply"], "m", "k", "n"), {(4, 4, 8), (2, 8, 16)})
         self.assertEqual(firsts(table["thread_group_multiply"], "m", "k", "n"), {(4, 8, 16)})
         for use, shape in [("a", (2, 4)), ("b", (4, 8)), ("accumulator", (2, 8))]:
