@@ -97,6 +97,15 @@ TEST_P(Tuned, ProductsOfEveryShapeGiveThePlainBits) {
   }
 }
 
+TEST_P(Tuned, HardwareTilesGiveThePlainBits) {
+  Random random(6);
+  for (int round = 0; round < 8; ++round) {
+    EXPECT_TRUE(compare(GetParam(), {F16, F16, F32}, {16, 16, 16}, random, tame_element));
+    EXPECT_TRUE(compare(GetParam(), {F16, F16, F32}, {16, 16, 16}, random, wild_element));
+    EXPECT_TRUE(compare(GetParam(), {I8, I8, I32}, {16, 32, 16}, random, wild_element));
+  }
+}
+
 TEST_P(Tuned, ProductsOfEveryTypeAndChoiceGiveThePlainBits) {
   Random random(4);
   const std::array<Arithmetic, 8> choices = {{{},

@@ -60,17 +60,16 @@ HWY_INLINE Vector multiply_block(const FloatProduct& p, std::size_t row, std::si
   return total;
 }
 
-// Two multiply-add units of latency 4 need 8 sums in flight, and AVX2 has registers for 12. Returns
-// whether a sum may be a NaN. A `kSide` other than 0 is every dimension of the product.
-template <std::size_t kVectors, std::size_t kSide = 0>
-HWY_NOINLINE bool multiply_panel(const FloatProduct& product, std::size_t column) {
-  constexpr std::size_t kTall = 12 / kVectors;
+// Two multiply-add units of latency 4 need 8 sums in flight. AVX2 has registers for 12, and the
+// others for a whole tile. Returns whether a sum may be a NaN.
+template <std::size_t kVectors>
+HWY_INLINE bool multiply_rows(const FloatProduct& p, std::size_t column) {
+  constexpr std::size_t kTall = kVectors == 1 && HWY_TARGET != HWY_AVX2 ? 16 : 12 / kVectors;
   constexpr std::size_t kShort = 8 / kVectors;
-  FloatProduct p = product;  // A copy cannot alias the stores.
-  if constexpr (kSide != 0) p.rows = p.depth = p.columns = p.a_stride = kSide;
   Vector total = hn::Zero(Tag());
   std::size_t row = 0;
-  for (; row + kTall <= p.rows && p.rows - row != 2 * kShort; row += kTall) {
+  for (; row + kTall <= p.rows && (kTall == 2 * kShort || p.rows - row != 2 * kShort);
+       row += kTall) {
     total = hn::Add(total, multiply_block<kTall, kVectors>(p, row, column));
   }
   for (; row + kShort <= p.rows; row += kShort) {
@@ -80,17 +79,16 @@ HWY_NOINLINE bool multiply_panel(const FloatProduct& product, std::size_t column
   return !hn::AllFalse(Tag(), hn::IsNaN(total));
 }
 
+// A copy of the product cannot alias the stores.
+template <std::size_t kVectors>
+HWY_NOINLINE bool multiply_panel(FloatProduct p, std::size_t column) {
+  return multiply_rows<kVectors>(p, column);
+}
+
 // Columns that do not fill a vector are computed as a whole one, which runs on into the next row.
 // They go first, so that the right values are written last. Such a product needs a vector of room
 // after `b`, `start` and `sums`, and the last two must differ.
 HWY_INLINE bool multiply_floats(const FloatProduct& p) {
-  // The tile that most hardware has is small enough for its address arithmetic to count.
-  constexpr std::size_t kTile = 16;
-  if constexpr (2 * kLanes >= kTile) {
-    if (p.rows == kTile && p.depth == kTile && p.columns == kTile && p.a_stride == kTile) {
-      return multiply_panel<kTile / kLanes, kTile>(p, 0);
-    }
-  }
   const std::size_t whole = p.columns / kLanes * kLanes;
   bool nan = whole != p.columns && multiply_panel<1>(p, whole);
   std::size_t column = 0;
@@ -192,9 +190,56 @@ inline void byte_product(MutableElements result, Elements a, Elements b,
   }
 }
 
-inline bool try_multiply(MutableElements result, Elements a, Elements b,
-                         const std::optional<Elements>& addend, ProductShape shape,
-                         const Arithmetic& arithmetic) {
+// The 16xKx16 tiles that most hardware has are so small that calls and address arithmetic would
+// cost as much as the sums. These kernels have neither.
+inline constexpr std::size_t kTile = 16;
+inline constexpr std::size_t kTileSums = kTile * kTile;
+
+template <typename In, std::size_t kCount>
+HWY_INLINE void widen_tile(float* HWY_RESTRICT to, const std::uint8_t* from) {
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kCount; i += kLanes) {
+    hn::Store(In::load(Tag(), from + i * sizeof(typename In::Stored)), Tag(), to + i);
+  }
+}
+
+template <typename In, std::size_t kDepth>
+HWY_INLINE bool multiply_tile(float* sums, const float* start, Elements a, Elements b) {
+  constexpr std::size_t kVectors = std::min<std::size_t>(kTile / kLanes, 2);
+  HWY_ALIGN std::array<float, kTile * kDepth> a_floats;
+  HWY_ALIGN std::array<float, kDepth * kTile> b_floats;
+  widen_tile<In, kTile * kDepth>(a_floats.data(), a.data);
+  widen_tile<In, kDepth * kTile>(b_floats.data(), b.data);
+  const FloatProduct p{sums, start, a_floats.data(), b_floats.data(), kTile, kDepth, kTile, kDepth};
+  bool nan = false;
+  for (std::size_t column = 0; column < kTile; column += kVectors * kLanes) {
+    nan |= multiply_rows<kVectors>(p, column);
+  }
+  return nan;
+}
+
+HWY_NOINLINE inline void half_tile(std::uint8_t* result, Elements a, Elements b,
+                                   const std::uint8_t* addend) {
+  if (multiply_tile<Halves, kTile>(as<float>(result), as<float>(addend), a, b)) {
+    unary<Floats>(TILECHECK_OF_A(canonical(a)))(result, result, nullptr, nullptr, kTileSums);
+  }
+}
+
+HWY_NOINLINE inline void byte_tile(std::uint8_t* result, Elements a, Elements b,
+                                   const std::uint8_t* addend) {
+  const hn::RebindToSigned<Tag> ints;
+  HWY_ALIGN std::array<float, kTileSums> sums;
+  multiply_tile<Lanes<std::int8_t, float>, 2 * kTile>(sums.data(), nullptr, a, b);
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kTileSums; i += kLanes) {
+    const auto start = addend != nullptr ? Ints::load(ints, addend + 4 * i) : hn::Zero(ints);
+    Ints::store(hn::Add(start, hn::NearestInt(hn::Load(Tag(), &sums[i]))), ints, result + 4 * i);
+  }
+}
+
+HWY_NOINLINE inline bool try_any_shape(MutableElements result, Elements a, Elements b,
+                                       const std::optional<Elements>& addend, ProductShape shape,
+                                       const Arithmetic& arithmetic) {
   using enum ComponentType;
   if (shape.k == 0 || (addend && addend->type != result.type)) return false;
   if (!is_float(result.type)) {
@@ -206,6 +251,26 @@ inline bool try_multiply(MutableElements result, Elements a, Elements b,
   if (!is_f32_chain(result.type, a.type, b.type, arithmetic)) return false;
   float_product(result, a, b, addend, shape, arithmetic);
   return true;
+}
+
+inline bool try_multiply(MutableElements result, Elements a, Elements b,
+                         const std::optional<Elements>& addend, ProductShape shape,
+                         const Arithmetic& arithmetic) {
+  using enum ComponentType;
+  if (shape.m == kTile && shape.n == kTile && a.type == b.type &&
+      (!addend || addend->type == result.type)) {
+    const std::uint8_t* const start = addend ? addend->data : nullptr;
+    if (shape.k == kTile && a.type == F16 && result.type == F32 &&
+        is_f32_chain(F32, F16, F16, arithmetic)) {
+      half_tile(result.data, a, b, start);
+      return true;
+    }
+    if (shape.k == 2 * kTile && a.type == I8 && result.type == I32) {
+      byte_tile(result.data, a, b, start);
+      return true;
+    }
+  }
+  return try_any_shape(result, a, b, addend, shape, arithmetic);
 }
 
 }  // namespace tilecheck::cpu::HWY_NAMESPACE
