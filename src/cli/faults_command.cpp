@@ -16,8 +16,7 @@ namespace {
 
 using diagnosis::Scorecard;
 
-// Each catch of a hang costs this long, so one is enough.
-constexpr double kHangSeconds = 5;
+constexpr double kHangSeconds = 2;
 constexpr std::size_t kMostMatches = 3;
 
 struct FaultOptions {
@@ -50,6 +49,7 @@ ExitCode list(const diagnosis::Faults& faults) {
   return ExitCode::Ok;
 }
 
+// Each catch costs a worker, and perhaps a time-out, so one is enough.
 void try_in_workers(Scorecard& card, const runner::Catalogue& catalogue,
                     runner::RunOptions options) {
   const bool hangs = card.fault->name.starts_with("hang-");
@@ -62,12 +62,12 @@ void try_in_workers(Scorecard& card, const runner::Catalogue& catalogue,
 
   const auto finished = [&](std::size_t at, runner::Outcome outcome) {
     // The fault's own last words tell its doing from a slow machine's, or the device's.
-    if (outcome.result.status == wanted &&
-        outcome.output.find("planted fault") != std::string::npos) {
-      card.catches.push_back({&catalogue.cases[at], std::move(outcome.result)});
+    if (outcome.result.status != wanted ||
+        outcome.output.find("planted fault") == std::string::npos) {
+      return runner::Next::Continue;
     }
-    const bool enough = card.catches.size() == (hangs ? 1 : diagnosis::kEnoughCatches);
-    return enough ? runner::Next::Stop : runner::Next::Continue;
+    card.catches.push_back({&catalogue.cases[at], std::move(outcome.result)});
+    return runner::Next::Stop;
   };
   runner::run_pool(catalogue, positions, options, {[](std::size_t) {}, finished, [] {}});
   runner::pass_on_interrupt();

@@ -109,7 +109,7 @@ Comparison::Comparison(const Finished& failure, const StandIn& stand_in)
   if (failure.result->stage == "caps") return;
   const cases::Evidence& evidence = *failure.result->evidence;
   trial_ = stand_in.trial(*failure.test, evidence.launch);
-  sites_ = cpu::sites_of(trial_->job);
+  sites_ = cpu::sites_of(shader_of(*trial_).program);
   if (evidence.buffers.empty()) return;
 
   bool wrong_where_unique = false;

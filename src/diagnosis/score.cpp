@@ -5,6 +5,7 @@
 #include <future>
 #include <map>
 
+#include "spec/limits.h"
 #include "support/random.h"
 
 namespace tilecheck::diagnosis {
@@ -43,54 +44,42 @@ class Examiner {
 
   Verdicts examine(const Case& test, const Faults& faults, WaveSizes sizes) const {
     Verdicts verdicts;
-    Faults suspects;
-    cases::CaseOptions narrowed = options_;
-    if (runs_a_shader(test)) {
-      std::vector<cases::Candidate> launches = runnable(test);
-      if (launches.empty()) return {};
-      if (sizes == WaveSizes::One) {
-        launches = {launches[stable_hash(test.name) % launches.size()]};
-        narrowed.wave_size = launches.front().launch.wave_size;
-      }
-      suspects = try_launches(test, launches, faults, verdicts);
-    }
-    for (const cpu::PlantedFault* fault : faults) {
-      if (!fault->sites.meet(cpu::Site::Queries)) continue;
-      verdicts[fault];
-      if (!is_fatal(*fault) && run(test, {fault}, narrowed).status == Status::Fail) {
-        suspects.push_back(fault);
-      }
-    }
+    const Faults suspects = runs_a_shader(test) ? try_launches(test, faults, sizes, verdicts)
+                                                : try_questions(test, faults, verdicts);
     // Only what `run` itself would report counts as a catch.
-    if (suspects.empty() || run(test, {}, options_).status == Status::Fail) return verdicts;
+    if (suspects.empty() || run(test, {}).status == Status::Fail) return verdicts;
     for (const cpu::PlantedFault* fault : suspects) {
-      cases::Result result = run(test, {fault}, options_);
+      cases::Result result = run(test, {fault});
       if (result.status == Status::Fail) verdicts[fault] = std::move(result);
     }
     return verdicts;
   }
 
  private:
-  std::vector<cases::Candidate> runnable(const Case& test) const {
-    std::vector<cases::Candidate> launches = candidates(test, capabilities_, options_);
+  std::vector<cases::Candidate> runnable(const Case& test, WaveSizes sizes) const {
+    cases::CaseOptions options = options_;
+    if (sizes == WaveSizes::One) {
+      options.wave_size = kWaveSizes.at(stable_hash(test.name) % kWaveSizes.size());
+    }
+    std::vector<cases::Candidate> launches = candidates(test, capabilities_, options);
     std::erase_if(launches, [](const cases::Candidate& launch) {
       return launch.applicability.verdict != caps::Verdict::Execute;
     });
-    return launches;
+    return launches.empty() && sizes == WaveSizes::One ? runnable(test, WaveSizes::All) : launches;
   }
 
   // The data and the expectation, which cost more than running, are made once for all faults.
-  Faults try_launches(const Case& test, const std::vector<cases::Candidate>& launches,
-                      const Faults& faults, Verdicts& verdicts) const {
+  Faults try_launches(const Case& test, const Faults& faults, WaveSizes sizes,
+                      Verdicts& verdicts) const {
     Faults suspects;
     cases::Trials trials(test, options_.seed);
-    for (const cases::Candidate& launch : launches) {
-      const cases::Trial& trial = trials.of(launch);
-      const cpu::Sites sites = cpu::sites_of(trial.job);
+    for (const cases::Candidate& launch : runnable(test, sizes)) {
+      const cpu::Sites sites = cpu::sites_of(launch.shader->program);
       for (const cpu::PlantedFault* fault : faults) {
         if (!fault->sites.meet(sites) || std::ranges::count(suspects, fault) != 0) continue;
         verdicts[fault];
         if (is_fatal(*fault)) continue;
+        const cases::Trial& trial = trials.of(launch);
         const std::optional<Output> output = replay(trial, profile_, {fault});
         if (output && !output->is_legal(trial)) suspects.push_back(fault);
       }
@@ -98,9 +87,19 @@ class Examiner {
     return suspects;
   }
 
-  cases::Result run(const Case& test, const Faults& faults,
-                    const cases::CaseOptions& options) const {
-    return run_case(test, *device_with(profile_, faults), options);
+  // Wrong answers are left to the cases that are about answers, though others may trip on them too.
+  Faults try_questions(const Case& test, const Faults& faults, Verdicts& verdicts) const {
+    Faults suspects;
+    for (const cpu::PlantedFault* fault : faults) {
+      if (!fault->sites.meet(cpu::Site::Queries)) continue;
+      verdicts[fault];
+      if (!is_fatal(*fault) && run(test, {fault}).status == Status::Fail) suspects.push_back(fault);
+    }
+    return suspects;
+  }
+
+  cases::Result run(const Case& test, const Faults& faults) const {
+    return run_case(test, *device_with(profile_, faults), options_);
   }
 
   cases::CaseOptions options_;

@@ -1,5 +1,6 @@
 #include "devices/cpu/faults/catalogue.h"
 
+#include <algorithm>
 #include <string>
 
 #include "support/choices.h"
@@ -27,11 +28,10 @@ std::span<const PlantedFault> all_faults() {
 }
 
 const PlantedFault& find_fault(std::string_view name) {
+  const auto found = std::ranges::find(all_faults(), name, &PlantedFault::name);
+  if (found != all_faults().end()) return *found;
   std::vector<std::string> names;
-  for (const PlantedFault& fault : all_faults()) {
-    if (fault.name == name) return fault;
-    names.emplace_back(fault.name);
-  }
+  for (const PlantedFault& fault : all_faults()) names.emplace_back(fault.name);
   throw InputError(unknown_choice("fault", name, names));
 }
 

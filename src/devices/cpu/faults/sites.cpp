@@ -18,8 +18,8 @@ Sites site_of(program::Op op) {
     case Op::Convert: return Site::Convert;
     case Op::MatrixMultiply: return Site::Multiply;
     case Op::MatrixAccumulate: return Site::Accumulate;
-    case Op::MatVec: return Site::MatVec;
-    case Op::OuterProduct: return Site::OuterProduct;
+    case Op::MatVec: return Site::MatVec | Site::LayoutConversion;
+    case Op::OuterProduct: return Site::OuterProduct | Site::LayoutConversion;
     case Op::AccumulatorLayout: return Site::AccumulatorLayout;
     case Op::MatrixLength: return Site::Length;
     case Op::MatrixGetCoordinate: return Site::GetCoordinate;
@@ -31,17 +31,10 @@ Sites site_of(program::Op op) {
 
 }  // namespace
 
-Sites sites_of(const job::Job& job) {
+Sites sites_of(const program::Program& program) {
   Sites sites;
-  for (const job::Step& step : job.steps) {
-    const auto* dispatch = std::get_if<job::Dispatch>(&step);
-    if (dispatch == nullptr) {
-      sites |= Site::LayoutConversion;
-      continue;
-    }
-    for (const program::Block& block : dispatch->shader->program.blocks) {
-      for (const program::Instruction& one : block.instructions) sites |= site_of(one.op);
-    }
+  for (const program::Block& block : program.blocks) {
+    for (const program::Instruction& one : block.instructions) sites |= site_of(one.op);
   }
   return sites;
 }

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "job/job.h"
+#include "program/program.h"
 
 namespace tilecheck::cpu {
 
@@ -61,7 +61,7 @@ inline constexpr Sites kAtomicSites =
     Site::AccumulateStore | Site::SharedAccumulate | Site::VectorAccumulate;
 inline constexpr Sites kElementSites = Site::Length | Site::GetCoordinate | Site::Get | Site::Set;
 
-// Those that running the job may reach.
-Sites sites_of(const job::Job& job);
+// Those that a job with this program may reach. The conversion API serves Thread matrices.
+Sites sites_of(const program::Program& program);
 
 }  // namespace tilecheck::cpu
