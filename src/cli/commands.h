@@ -16,6 +16,7 @@ Command help_command();
 Command inspect_command();
 Command list_command();
 Command report_command();
+Command rules_command();
 Command run_command();
 Command show_command();
 Command worker_command();
@@ -30,6 +31,7 @@ inline constexpr std::array kCommands = {
     caps_command,
     report_command,
     faults_command,
+    rules_command,
 #if defined(TILECHECK_HAS_PIPELINE) && defined(TILECHECK_HAS_DXIL)
     exec_command,
 #endif
