@@ -53,6 +53,7 @@ std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised,
   FAMILY(accumulate);
   FAMILY(matvec);
   FAMILY(outer_product);
+  FAMILY(layout_conversion);
   FAMILY(rounding);
 
   // Operations together.

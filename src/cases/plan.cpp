@@ -21,6 +21,12 @@ Shape stored_shape(const Slot& slot) {
   return is_transposed(slot.layout) ? slot.shape.transposed() : slot.shape;
 }
 
+// As the host lays it out, with a row for each row or column.
+Shape host_lines(const Slot& slot) {
+  const Shape stored = stored_shape(slot);
+  return slot.first.layout == MatrixLayout::ColMajor ? stored.transposed() : stored;
+}
+
 Expr advanced(const Expr& offset, const Expr& index, const Expr& step) {
   const bool stays = kernel::constant_value(index) == 0 || kernel::constant_value(step) == 0;
   return stays ? offset : offset + index * step;
@@ -116,9 +122,10 @@ void Data::expect_one_of(const Slot& slot, std::vector<oracle::AcceptableMatrix>
   const WordPadding padding = word_padding(slot);
   leave_open(slot.readback, padding.placement, padding.bytes);
   if (is_optimal(slot.layout)) {
-    const std::uint32_t used = slot.shape.columns * size_of(slot.type);
+    const Shape lines = host_lines(slot);
+    const std::uint32_t used = lines.columns * size_of(slot.type);
     leave_open(slot.readback, {slot.first.offset + used, slot.first.stride},
-               {slot.shape.rows, slot.first.stride - used});
+               {lines.rows, slot.first.stride - used});
   }
 }
 
@@ -210,11 +217,12 @@ Slot Plan::matrices(Buffer buffer, std::string_view name, ComponentType type, Sh
             .count = arrangement.count,
             .source = buffer.id,
             .readback = buffer.id};
-  const bool by_columns = slot.layout == MatrixLayout::ColMajor;
-  const Shape lines = by_columns ? shape.transposed() : stored_shape(slot);
+  slot.first.layout = is_optimal(slot.layout) ? arrangement.host_layout : slot.layout;
+  const Shape lines = host_lines(slot);
   const std::uint32_t stride =
       round_up(lines.columns * tilecheck::size_of(type), kStrideAlignment) + arrangement.padding;
-  slot.first = {arrangement.offset, stride, by_columns ? slot.layout : MatrixLayout::RowMajor};
+  slot.first.offset = arrangement.offset;
+  slot.first.stride = stride;
   slot.pitch = round_up(lines.rows * stride, kMatrixAlignment);
   slot.offset_parameter = parameter(slot.name + "_offset", arrangement.offset);
   if (is_optimal(slot.layout)) {
@@ -234,15 +242,15 @@ void Plan::convert_layout(Slot& slot, std::uint32_t offset) {
   // The device extends the buffer from here.
   storage_[index_of(slot.buffer.id)].size = offset;
   const job::MatrixInBuffer optimal{slot.buffer.id, offset, stored_layout(slot.layout)};
-  const auto row_major = [&](const char* suffix, bool judged) {
+  const auto host_copy = [&](const char* suffix, bool judged) {
     const auto id = append<job::BufferId>(storage_, Storage{slot.name + suffix, 0, judged});
     reserve(id, slot.first.offset + slot.pitch);
-    return job::MatrixInBuffer{id, slot.first.offset, MatrixLayout::RowMajor, slot.first.stride};
+    return job::MatrixInBuffer{id, slot.first.offset, slot.first.layout, slot.first.stride};
   };
-  before_.push_back({slot.type, stored_shape(slot), row_major("_source", false), optimal});
+  before_.push_back({slot.type, stored_shape(slot), host_copy("_source", false), optimal});
   slot.source = before_.back().source.buffer;
   if (storage_[index_of(slot.buffer.id)].judged) {
-    after_.push_back({slot.type, stored_shape(slot), optimal, row_major("_readback", true)});
+    after_.push_back({slot.type, stored_shape(slot), optimal, host_copy("_readback", true)});
     slot.readback = after_.back().destination.buffer;
   }
 }

@@ -36,6 +36,8 @@ struct Arrangement {
   std::uint32_t offset = 128;
   std::uint32_t padding = 16;  // Bytes, added to the least legal stride.
   std::uint32_t count = 1;     // Of matrices, each at the next multiple of 128 bytes.
+  MatrixLayout host_layout =
+      MatrixLayout::RowMajor;  // What an optimal one is converted from and to.
 };
 
 // Matrices of one type and shape in a buffer, or vectors: then it is one matrix with a row for
@@ -49,7 +51,7 @@ struct Slot {
   bool holds_vectors = false;
   std::uint32_t count = 1;
   std::uint32_t pitch = 0;  // Bytes from one matrix to the next.
-  // Where the host puts and finds the first matrix. For an optimal layout that is a row-major copy,
+  // Where the host puts and finds the first matrix. For an optimal layout that is a plain copy,
   // in buffers of its own.
   oracle::Placement first;
   job::BufferId source{};

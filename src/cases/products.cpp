@@ -171,8 +171,9 @@ void plan_product(Plan& plan, const VectorProduct& product, const Sampler& sampl
   const auto [m, k] = product.shape;
   const std::uint32_t threads = product.threads;
   const std::uint32_t count = threads * product.samples;
-  const Slot matrix = plan.input("weights", product.types.matrix, product.shape,
-                                 {product.layout, 256, k % 8 == 0 ? 0U : 16U, product.samples});
+  const Slot matrix = plan.input(
+      "weights", product.types.matrix, product.shape,
+      {product.layout, 256, k % 8 == 0 ? 0U : 16U, product.samples, product.host_layout});
   const Slot input = plan.input_vectors("vectors", {stored_input(product), k}, count);
   const Slot result = plan.output_vectors("result", {product.types.result, m}, count);
   std::optional<Slot> bias;

@@ -62,6 +62,7 @@ struct VectorProduct {
   std::uint32_t threads = 1;                    // Of a group; each has its own input and bias.
   std::uint32_t samples = 1;                    // An optimal layout has room for just one.
   std::optional<ComponentType> converted_from;  // The input is what Convert makes of this type.
+  MatrixLayout host_layout = MatrixLayout::RowMajor;
 };
 
 // The products of all threads are added to one matrix.

@@ -39,7 +39,7 @@ std::string families_of(const std::vector<cases::Case>& all, cases::Rule rule) {
   std::string text;
   for (const cases::Case& test : all) {
     if (!checks(test, rule)) continue;
-    const std::string family = fmt::format("`{}`", test.name.substr(0, test.name.find('.')));
+    const std::string family = fmt::format("`{}`", cases::family_of(test.name));
     if (text.find(family) == std::string::npos) text += (text.empty() ? "" : ", ") + family;
   }
   return text;

@@ -57,7 +57,8 @@ class Catalogue(ProgramTest):
         profile = {"format_version": 1, "capabilities": capabilities}
         (self.folder / "odd.json").write_text(json.dumps(profile))
         results = self.run_cases("advertised.*", "--device", "cpu:odd.json")
-        self.assertEqual(with_status(results, "skip"), {"advertised.accumulate.wave.i32.buffer"})
+        skipped = {name for name in with_status(results, "skip") if ".doubled." not in name}
+        self.assertEqual(skipped, {"advertised.accumulate.wave.i32.buffer"})
         product = results["advertised.multiply.group.f16_f16_f32.6x20x10.add.row_row_row"]
         self.assertEqual((product["status"], product["wave_sizes"]), ("pass", [8, 16]))
         text = self.tilecheck("run", "advertised.*", "--device", "cpu:odd.json").stdout

@@ -17,7 +17,7 @@ using Body = std::function<void(Plan&)>;
 constexpr std::uint32_t kAdders = 2;
 constexpr Shape kThreadShape{6, 12};
 
-// A matrix is loaded by rows and stored by columns. One of a native type is copied on the way,
+// A matrix is loaded by rows, cast, and stored by columns. One of a native type is also copied
 // element by element.
 void plan_construction(Plan& plan, const MatrixType& type) {
   constexpr std::uint32_t kCount = 2;
@@ -26,7 +26,8 @@ void plan_construction(Plan& plan, const MatrixType& type) {
                                   {.layout = MatrixLayout::ColMajor, .count = kCount});
   for_each_instance(plan, type.scope, kCount, [&](const Expr& index) {
     kernel::Builder& shader = plan.shader();
-    const Expr loaded = plan.load(source, type.use, type.scope, index);
+    const Expr loaded = shader.cast("recast", plan.load(source, type.use, type.scope, index),
+                                    type.component, type.use);
     if (!is_native(type.component)) return plan.store(result, loaded, index);
     const Expr copy = shader.splat("copy", type, kernel::constant(type.component, 1));
     shader.loop("i", 0, shader.length("count", loaded), 1,
@@ -94,8 +95,10 @@ class Generator {
   }
 
  private:
-  // The group size at each wave size, or 0 for any.
-  using Launches = std::map<std::uint32_t, std::uint32_t>;
+  struct Launches {
+    std::size_t number = 0;  // Among the cases of one configuration, from 1.
+    std::map<std::uint32_t, std::uint32_t> group_sizes;  // By wave size; 0 is any.
+  };
 
   void add(Draft draft, GroupSizes groups, Body body) {
     draft.checks({Rule::Advertised}).purpose("A configuration that the device advertises works.");
@@ -103,21 +106,22 @@ class Generator {
   }
 
   // Configurations that differ only in their launch are one case, unless they share a wave size.
-  void add_launch(const caps::Query& without_launch, Launch launch,
-                  const std::function<Draft()>& draft_of, Body body) {
+  // Gives null if the launch has joined an earlier case.
+  std::shared_ptr<const Launches> new_launches(const caps::Query& without_launch, Launch launch) {
     std::vector<std::shared_ptr<Launches>>& known = launches_[without_launch];
     for (const std::shared_ptr<Launches>& launches : known) {
-      const auto entry = launches->try_emplace(launch.wave_size, launch.group_size).first;
-      if (entry->second == launch.group_size) return;
+      const auto entry = launches->group_sizes.try_emplace(launch.wave_size, launch.group_size);
+      if (entry.first->second == launch.group_size) return nullptr;
     }
-    Draft draft = draft_of();
-    if (!known.empty()) draft.with("launch", fmt::format("launch{}", known.size() + 1));
-    const auto launches =
-        std::make_shared<Launches>(Launches{{launch.wave_size, launch.group_size}});
-    known.push_back(launches);
+    return known.emplace_back(std::make_shared<Launches>(
+        Launches{known.size() + 1, {{launch.wave_size, launch.group_size}}}));
+  }
+
+  void add(Draft draft, const std::shared_ptr<const Launches>& launches, Body body) {
+    if (launches->number > 1) draft.with("launch", fmt::format("launch{}", launches->number));
     const auto groups = [launches](std::uint32_t wave_size) {
-      const auto entry = launches->find(wave_size);
-      if (entry == launches->end()) return std::vector<std::uint32_t>();
+      const auto entry = launches->group_sizes.find(wave_size);
+      if (entry == launches->group_sizes.end()) return std::vector<std::uint32_t>();
       return entry->second == 0 ? instance_groups(Wave)(wave_size) : std::vector{entry->second};
     };
     add(std::move(draft), groups, std::move(body));
@@ -126,19 +130,28 @@ class Generator {
   void add(const caps::ConstructionQuery& query, const caps::Answer& /*answer*/) {
     const MatrixType type = query.matrix;
     if (!is_legal(type.shape, type.use, type.scope)) return;
-    const auto draft = [&] {
-      Draft named("advertised.construction", "construction");
-      named.with("scope", type.scope).with("type", type.component).with("use", type.use);
-      return named.with("shape", type.shape).checks({Rule::Construction});
-    };
-    add_launch(caps::ConstructionQuery{type}, {query.wave_size, query.group_size}, draft,
-               [type](Plan& plan) { plan_construction(plan, type); });
+    const auto launches =
+        new_launches(caps::ConstructionQuery{type}, {query.wave_size, query.group_size});
+    if (!launches) return;
+    Draft draft("advertised.construction", "construction");
+    draft.with("scope", type.scope).with("type", type.component).with("use", type.use);
+    draft.with("shape", type.shape).checks({Rule::Construction});
+    add(draft, launches, [type](Plan& plan) { plan_construction(plan, type); });
   }
 
-  void add_product(const caps::Query& without_launch, const MatrixProduct& product, Launch launch) {
+  void add_product(const caps::Query& without_launch, MatrixProduct product, Launch launch) {
     if (!is_legal(product.shape.a(), MatrixUse::A, product.scope)) return;
-    const auto draft = [&] { return draft_of("advertised.multiply", product); };
-    add_launch(without_launch, launch, draft, exactly(product));
+    const auto launches = new_launches(without_launch, launch);
+    if (!launches) return;
+    add(draft_of("advertised.multiply", product), launches, exactly(product));
+
+    // A device that takes multiples of a tile has to join them. A single element is no tile.
+    const auto [m, k, n] = product.shape;
+    if (m * n == 1 || 2 * k > max_k(product.scope)) return;
+    product.shape = {2 * m, 2 * k, 2 * n};
+    product.accumulates = false;
+    product.layouts = {MatrixLayout::ColMajor, MatrixLayout::ColMajor, MatrixLayout::ColMajor};
+    add(draft_of("advertised.doubled", product), launches, exactly(product));
   }
 
   // A wave's product names no group size.

@@ -103,7 +103,7 @@ Cases convert_cases() {
   for (std::size_t i = 0; i < lengths.size(); ++i) {
     for (std::size_t j = 0; j < pairs.size(); ++j) {
       const auto [from, to] = pairs[j];
-      const bool quick = lengths[i] < kMaxVectorLength && (i + j) % 3 == 0;
+      const bool quick = (i + j) % 3 == 0;
       cases.push_back(convert({from, to, {to}, lengths[i]}, quick ? Level::Quick : Level::Full));
     }
   }

@@ -60,7 +60,12 @@ void add_tiles(Cases& cases) {
   for (const MatrixScope scope : kUniformScopes) {
     for (const ProductTypes& types : kCommonTypes) {
       for (const ProductShape shape : kTiles) {
-        for (const bool adds : kAccumulates) cases.push_back(multiply({scope, types, shape, adds}));
+        // Hardware takes 32 bytes of K at a step. lavapipe is slow to compile all but its own tile.
+        const bool quick = scope == ThreadGroup || shape.k == 8 || shape.k * size_of(types.a) == 32;
+        for (const bool adds : kAccumulates) {
+          cases.push_back(
+              multiply({scope, types, shape, adds}, quick ? Level::Quick : Level::Full));
+        }
       }
     }
     for (const bool adds : kAccumulates) {
@@ -123,9 +128,10 @@ void add_limits(Cases& cases) {
                                      {64, 32, 96}}) {
       cases.push_back(multiply({ThreadGroup, types, shape}));
     }
-    cases.push_back(multiply({Wave, types, {16, 128, 16}}));
+    cases.push_back(multiply({Wave, types, {4, 128, 12}}));
     cases.push_back(multiply({ThreadGroup, types, {128, 1024, 128}}, Level::Full));
   }
+  cases.push_back(multiply({Wave, {BFloat16, BFloat16, F32}, {16, 128, 16}}));
   cases.push_back(multiply({Wave, {F32, F32, F32}, {128, 128, 128}}));
   cases.push_back(multiply({Wave, {U8, I8, I32}, {128, 128, 128}, false}));
 }
