@@ -48,26 +48,7 @@ ValueId Emitter::splat(const Type& type, std::uint64_t bits) {
   return constant(type, std::move(bytes));
 }
 
-ValueId Emitter::flushed(ValueId value) {
-  constexpr std::uint32_t kSign = 0x80000000;
-  constexpr std::uint32_t kExponent = 0x7F800000;
-  const Type type = type_of(value);
-  if (type.scalar != Scalar::F32) return value;
-  const ValueId bits = bitcast({Scalar::I32, type.length}, value);
-  const ValueId is_tiny = apply(Op::Eq, apply(Op::And, bits, kExponent), 0);
-  return bitcast(type, select(is_tiny, apply(Op::And, bits, kSign), bits));
-}
-
 ValueId Emitter::emit(Op op, const Type& result, Values operands, program::Attribute attribute) {
-  if (!flushes_ || !is_elementwise(op)) {
-    return append_instruction(op, result, std::move(operands), std::move(attribute));
-  }
-  for (ValueId& operand : operands) operand = flushed(operand);
-  return flushed(append_instruction(op, result, std::move(operands)));
-}
-
-ValueId Emitter::append_instruction(Op op, const Type& result, Values operands,
-                                    program::Attribute attribute) {
   const ValueId value = variable(result);
   perform(op, std::move(operands), std::move(attribute));
   program_.blocks[index_of(block_)].instructions.back().result = value;
@@ -79,7 +60,15 @@ void Emitter::perform(Op op, Values operands, program::Attribute attribute) {
       {op, std::nullopt, std::move(operands), std::move(attribute), location_});
 }
 
+bool Emitter::must_widen(ValueId value) const {
+  return preserves_subnormals_ && type_of(value).scalar == Scalar::F32;
+}
+
 ValueId Emitter::apply(Op op, ValueId a) {
+  if (must_widen(a) && op != Op::FAbs) {
+    return convert(Op::FloatConvert, Scalar::F32,
+                   apply(op, convert(Op::FloatConvert, Scalar::F64, a)));
+  }
   return emit(op, type_of(a), {a});
 }
 
@@ -97,6 +86,11 @@ std::optional<ValueId> Emitter::fold(Op op, ValueId a, ValueId b) {
 
 ValueId Emitter::apply(Op op, ValueId a, ValueId b) {
   if (const auto folded = fold(op, a, b)) return *folded;
+  if (must_widen(a)) {
+    const ValueId wide_a = convert(Op::FloatConvert, Scalar::F64, a);
+    const ValueId wide = apply(op, wide_a, convert(Op::FloatConvert, Scalar::F64, b));
+    return is_comparison(op) ? wide : convert(Op::FloatConvert, Scalar::F32, wide);
+  }
   const Type type = type_of(a);
   if (type.scalar == Scalar::Bool && !takes_bool(op)) {
     const Op extend = is_signed(op) ? Op::SignExtend : Op::ZeroExtend;

@@ -26,8 +26,9 @@ class Emitter {
 
   void move_to(program::BlockId block) { block_ = block; }
   void set_location(program::SourceLocation location) { location_ = location; }
-  // From now on, arithmetic takes and gives zero in place of a subnormal F32.
-  void flush_subnormals() { flushes_ = true; }
+  // A program's F32 arithmetic flushes them, so from now on it is done in F64. That has so many
+  // more bits that rounding twice changes no sum, product, quotient or square root.
+  void preserve_subnormals() { preserves_subnormals_ = true; }
 
   Type type_of(ValueId value) const { return program_.type_of(value); }
   // The bits of a constant scalar.
@@ -66,16 +67,14 @@ class Emitter {
     std::uint64_t index = 0;
   };
 
-  ValueId append_instruction(Op op, const Type& result, Values operands,
-                             program::Attribute attribute = {});
-  ValueId flushed(ValueId value);
+  bool must_widen(ValueId value) const;
   std::optional<ValueId> fold(Op op, ValueId a, ValueId b);
   std::optional<ValueId> vector_of(const Values& scalars) const;
 
   program::Program& program_;
   program::BlockId block_{};
   program::SourceLocation location_;
-  bool flushes_ = false;
+  bool preserves_subnormals_ = false;
   std::map<std::tuple<Scalar, std::optional<MatrixType>, Bytes>, ValueId> constants_;
   std::map<ValueId, Element> extracted_;
 };

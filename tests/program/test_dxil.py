@@ -188,11 +188,13 @@ class Arithmetic(ShaderTest):
         threads = [results(u, v) for u, v in zip(inputs, inputs[1:] + inputs[:1])]
         self.check("arithmetic", {"In": words(inputs)}, {"Out": words(flat(transposed(threads)))})
 
-    def test_subnormals_are_flushed_on_request(self):
+    def test_subnormals_are_kept_only_on_request(self):
         tiny = -(2.0**-130)
         inputs = {"In": floats([tiny, 2.0**20, 2.0**-100, 2.0**-30, 0])}
-        self.check("subnormals.dxil", inputs, {"Out": floats([tiny * 2**20, -tiny, 1, tiny])})
-        self.check("subnormals.ftz.dxil", inputs, {"Out": floats([-0.0, 0, 0, tiny])})
+        kept = [tiny * 2**20, -tiny, 1, tiny, 2.0**-65, -130]
+        self.check("subnormals.preserve.dxil", inputs, {"Out": floats(kept)})
+        for build in ("subnormals.dxil", "subnormals.ftz.dxil"):
+            self.check(build, inputs, {"Out": floats([-0.0, 0, 0, tiny, 0, "-inf"])})
 
     def test_minimum_precision(self):
         self.check(
@@ -328,6 +330,13 @@ class Memory(ShaderTest):
                 "Appended": words([7, 7, p]),
             },
             resources={"Appended": {"HasCounter": True}},
+        )
+
+    def test_64_bit_typed_buffers(self):
+        self.check(
+            "typed_64",
+            {"Pairs": buffer("Int64", [-100, 1 << 40], Channels=2), "Reals": buffer("Float64", [0.1, 0])},
+            {"Total": buffer("Int64", [(1 << 40) - 100 + (3 << 32)]), "Reals": buffer("Float64", [0.1, 0.2])},
         )
 
     def test_root_signature_and_heap(self):

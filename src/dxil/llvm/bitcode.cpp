@@ -343,8 +343,8 @@ Module read_bitcode(const Container& container, Purpose purpose) {
   Emitter out(result.program);
   ValueTable values(result.program, out, std::move(matrices));
   for (const llvm::Function* function : functions) {
-    if (function->getFnAttribute("fp32-denorm-mode").getValueAsString() == "ftz") {
-      out.flush_subnormals();
+    if (function->getFnAttribute("fp32-denorm-mode").getValueAsString() == "preserve") {
+      out.preserve_subnormals();
     }
     translate_function(*function, shader, out, values, purpose);
   }

@@ -59,6 +59,49 @@ const Step* elementwise(Wave& wave, const Step& step) {
   return &step + 1;
 }
 
+constexpr std::uint32_t kF32Sign = 0x80000000;
+
+bool is_subnormal(std::uint32_t f32) {
+  constexpr std::uint32_t kLargest = 0x007FFFFF;
+  return (f32 & ~kF32Sign) - 1 < kLargest;
+}
+
+// Without an early exit, so that it is vectorised.
+bool has_subnormal(const std::uint8_t* floats, std::size_t count) {
+  std::uint32_t found = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    found |= is_subnormal(read_unaligned<std::uint32_t>(floats + 4 * i)) ? 1 : 0;
+  }
+  return found != 0;
+}
+
+std::uint8_t* flush(std::uint8_t* to, const std::uint8_t* floats, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto bits = read_unaligned<std::uint32_t>(floats + 4 * i);
+    write_unaligned(to + 4 * i, is_subnormal(bits) ? bits & kF32Sign : bits);
+  }
+  return to;
+}
+
+// As Direct3D's does, F32 arithmetic takes and gives zero in place of a subnormal. A front end that
+// must keep them computes in F64.
+const Step* f32_arithmetic(Wave& wave, const Step& step) {
+  const Operands operands(wave, step);
+  const std::size_t count = operands.lanes() * operands.result_shape().length;
+  std::array<const std::uint8_t*, 3> data{};
+  for (std::size_t i = 0; i < step.operands.size(); ++i) {
+    data[i] = operands[i];
+    if (!has_subnormal(data[i], count)) continue;
+    thread_local std::array<Scratch, 3> copies;
+    data[i] = flush(copies[i].reserve(4 * count), data[i], count);
+  }
+  std::uint8_t* const result = operands.result();
+  step.elementwise(result, data[0], data[1], data[2], count);
+  const bool gives_floats = operands.result_shape().element_bytes == 4;
+  if (gives_floats && has_subnormal(result, count)) flush(result, result, count);
+  return &step + 1;
+}
+
 // Counters and addresses are mostly uniform words, for which a call would cost more than the op.
 template <typename Function>
 const Step* on_words(Wave& wave, const Step& step) {
@@ -215,7 +258,10 @@ void choose_arithmetic(Step& step, const program::Program& program) {
     return;
   }
   step.elementwise = elementwise_function(instruction.op, last.scalar, result.scalar);
-  if (step.operands.size() != 2) {
+  if (first.scalar == program::Scalar::F32 && instruction.op <= Op::FLe &&
+      instruction.op != Op::FAbs) {
+    step.run = f32_arithmetic;
+  } else if (step.operands.size() != 2) {
     step.run = step.operands.size() == 1 ? elementwise<1> : elementwise<3>;
   } else {
     step.run = first == program::Type{} ? word_function(instruction.op) : elementwise<2>;

@@ -208,6 +208,12 @@ const Step* access_buffer(Wave& wave, const Step& step) {
   return &step + 1;
 }
 
+// Direct3D has no 64-bit formats. DXC reads and writes such a number as two 32-bit channels.
+job::TypedFormat format_for(job::TypedFormat format, program::Scalar accessed) {
+  const bool in_halves = size_of(format.component) == 8 && accessed == program::Scalar::I32;
+  return in_halves ? job::TypedFormat{ComponentType::U32, 2 * format.channels} : format;
+}
+
 // A load gives 0, 0, 0, 1 for the channels that the format lacks.
 const Step* access_typed_buffer(Wave& wave, const Step& step) {
   const program::Instruction& instruction = *step.instruction;
@@ -222,7 +228,7 @@ const Step* access_typed_buffer(Wave& wave, const Step& step) {
   wave.active.for_each([&](std::uint32_t lane) {
     const Resource& resource = wave.launch.resources[wave.number(step.operands[0]).word(lane)];
     if (resource.binding == nullptr) return;
-    const auto [stored, channels] = resource.binding->view.format;
+    const auto [stored, channels] = format_for(resource.binding->view.format, type.scalar);
     const Memory& memory = loads ? resource.readable : resource.writable;
     const std::uint64_t address =
         buffer_address(resource, Addressing::Typed, wave.number(step.operands[1]).word(lane), 0);
