@@ -53,8 +53,9 @@ Geometry geometry_of(const Contention& test, Spread spread) {
 std::uint32_t shared_bytes(const Contention& test) {
   if (!is_shared(test.destination)) return 0;
   const Geometry at = geometry_of(test, Spread::Same);
-  return Contention().offset + kPlaces * round_up(at.lines.rows * at.stride, kMatrixAlignment) +
-         at.stride + kMatrixAlignment;
+  return std::max(test.offset, Contention().offset) +
+         kPlaces * round_up(at.lines.rows * at.stride, kMatrixAlignment) + at.stride +
+         kMatrixAlignment;
 }
 
 std::uint64_t largest_amount(const Contention& test) {
@@ -64,7 +65,9 @@ std::uint64_t largest_amount(const Contention& test) {
 // Floats count in quarters, which an integer addition of their bits or values gets wrong.
 std::int32_t exponent_of(const Contention& test) {
   if (!is_float(test.type.component)) return 0;
-  return test.subnormal ? oracle::smallest_positive(test.type.component).exponent() : -2;
+  return test.amounts == Amounts::Subnormal
+             ? oracle::smallest_positive(test.type.component).exponent()
+             : -2;
 }
 
 // Each element has amounts of its own, so a lost and a doubled update cannot cancel in all of them.
@@ -75,6 +78,36 @@ Matrix amounts(Random& random, ComponentType type, Shape shape, std::uint64_t mo
     return Number(negative, 1 + random.below(most), exponent);
   });
 }
+
+Matrix terms(Random& random, const Contention& test, Shape shape) {
+  Matrix matrix =
+      amounts(random, test.type.component, shape, largest_amount(test), exponent_of(test));
+  if (test.amounts != Amounts::NonFinite) return matrix;
+  const std::array specials = {Number(0), Number::infinity(), Number::nan()};
+  for (oracle::Bits& bits : matrix.bits) {
+    const std::size_t pick = random.below(32);
+    if (pick < specials.size()) bits = encode(matrix.type, specials[pick]);
+  }
+  return matrix;
+}
+
+// One element's sum. No term is negative infinity.
+class Total {
+ public:
+  void add(const Number& term, std::uint32_t times = 1) {
+    if (term.is_finite()) {
+      finite_.add(term, times);
+    } else if (!non_finite_ || term.is_nan()) {
+      non_finite_ = term;
+    }
+  }
+
+  Number value(ComponentType type) const { return non_finite_.value_or(finite_.total(type)); }
+
+ private:
+  oracle::Sum finite_;
+  std::optional<Number> non_finite_;
+};
 
 // The same amounts in the matrix's own type. A float that becomes an integer is a quarter off, so
 // that it gives the same sum whether it is rounded before or after the addition.
@@ -99,9 +132,7 @@ Operand matrix_operand(Plan& plan, const Contention& test, const Expr& which) {
           [=](Data& data, std::uint32_t count) {
             std::vector<Matrix> addends;
             for (std::uint32_t i = 0; i < count; ++i) {
-              const Matrix& addend =
-                  addends.emplace_back(amounts(data.random(), test.type.component, slot.shape,
-                                               largest_amount(test), exponent_of(test)));
+              const Matrix& addend = addends.emplace_back(terms(data.random(), test, slot.shape));
               data.put(slot,
                        test.source ? before_conversion(data.random(), addend, slot.type) : addend,
                        i);
@@ -114,8 +145,7 @@ Operand vector_operand(Plan& plan, const Contention& test, const Expr& which) {
   const Slot slot =
       plan.input_vectors("addend", {test.type.component, test.type.shape.columns}, kAddends);
   return {plan.load_vector(slot, which), [=](Data& data, std::uint32_t count) {
-            const Matrix rows = amounts(data.random(), slot.type, slot.shape, largest_amount(test),
-                                        exponent_of(test));
+            const Matrix rows = terms(data.random(), test, slot.shape);
             data.put(slot, rows);
             std::vector<Matrix> addends;
             for (std::uint32_t i = 0; i < count; ++i) {
@@ -163,11 +193,10 @@ void expect_total(Data& data, const Contention& test, const Slot& total,
   const auto by_lines = [&](const Matrix& matrix) {
     return test.layout == MatrixLayout::ColMajor ? transposed(matrix) : matrix;
   };
-  const Matrix start =
-      amounts(data.random(), total.type, at.canvas(), largest_amount(test), exponent_of(test));
+  const Matrix start = terms(data.random(), test, at.canvas());
   data.put(total, by_lines(start));
 
-  std::vector<oracle::Sum> sums(start.bits.size());
+  std::vector<Total> sums(start.bits.size());
   const std::uint32_t period = kAddends * at.places;
   for (std::uint32_t contender = 0; contender < std::min(period, test.contenders); ++contender) {
     const Matrix addend = by_lines(addends[contender % kAddends]);
@@ -179,9 +208,9 @@ void expect_total(Data& data, const Contention& test, const Slot& total,
   }
   data.expect(total,
               same_values(by_lines(oracle::matrix_of(total.type, start.shape, [&](Coordinate in) {
-                oracle::Sum& sum = sums[in.row * start.shape.columns + in.column];
+                Total& sum = sums[in.row * start.shape.columns + in.column];
                 sum.add(start.at(in));
-                return sum.total(total.type);
+                return sum.value(total.type);
               }))));
 }
 
@@ -257,7 +286,9 @@ bool is_possible(const Contention& contention) {
   const ComponentType type = contention.type.component;
   if (contention.spread != Spread::Same && at.places == 1) return false;
   if (contention.spread == Spread::Overlapping && at.span() <= at.step) return false;
-  if (contention.subnormal && (!is_float(type) || oracle::may_flush_subnormals(type))) return false;
+  if (contention.amounts != Amounts::Ordinary && (!is_float(type) || contention.source))
+    return false;
+  if (contention.amounts == Amounts::Subnormal && oracle::may_flush_subnormals(type)) return false;
   return largest_amount(contention) > 0 && can_hold(contention.destination, type) &&
          shared_bytes(contention) <= kDefaultGroupSharedBytes;
 }

@@ -18,6 +18,12 @@ enum class Spread : std::uint8_t {
   Neighbouring,  // In three places, each just after the end of the last.
 };
 
+enum class Amounts : std::uint8_t {
+  Ordinary,
+  Subnormal,
+  NonFinite,  // Some are zero, infinite or NaN. A compare-and-swap loop may never end on a NaN.
+};
+
 // Contenders, which are threads, waves or groups, add amounts whose sum is exact in every order. If
 // there are more of them than the dispatch has, each of those takes several turns.
 struct Contention {
@@ -35,8 +41,8 @@ struct Contention {
   // These do not change the shader.
   std::uint32_t contenders = 1;
   Spread spread = Spread::Same;
-  std::uint32_t offset = 256;  // At most this, in group-shared memory.
-  bool subnormal = false;
+  std::uint32_t offset = 256;  // A larger one does, in group-shared memory.
+  Amounts amounts = Amounts::Ordinary;
 };
 
 // Whether the type can count the contenders, the places do overlap if they should, and all fits.

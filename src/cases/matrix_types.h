@@ -16,6 +16,10 @@ enum class Extent : std::uint8_t { Smallest, Odd, Square, Oblong, Largest };
 inline constexpr std::array kExtents = {Extent::Smallest, Extent::Odd, Extent::Square,
                                         Extent::Oblong, Extent::Largest};
 
+// Small, yet it shows every mistake in an address. A sample's shape may be a single element, so the
+// quick level also takes this one through each type, scope and layout.
+inline constexpr Shape kTellingShape{7, 9};
+
 // The other three arguments pick one of the extent's legal shapes, so that a family meets many.
 MatrixType matrix_type(ComponentType component, MatrixUse use, MatrixScope scope, Extent extent);
 

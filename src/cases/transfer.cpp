@@ -52,8 +52,13 @@ Crew crew_of(const Transfer& test) {
 void plan_transfer(Plan& plan, const Transfer& test, Crew crew) {
   const auto slot = [&](const char* name, Access access, std::uint32_t bytes, Arrangement where) {
     where.count = crew.count();
-    return plan.matrices(plan.buffer(name, access, bytes), name, test.type.component,
-                         test.type.shape, where);
+    Slot made = plan.matrices(plan.buffer(name, access, bytes), name, test.type.component,
+                              test.type.shape, where);
+    if (!test.literal_places) return made;
+    made.offset_parameter = where.offset;
+    made.stride_parameter = made.first.stride;
+    made.pitch_parameter = made.pitch;
+    return made;
   };
   const Slot source =
       slot("source", test.from == Memory::RwBuffer ? Access::Writable : Access::ReadOnly,

@@ -18,6 +18,7 @@ struct Transfer {
   Arrangement destination;
   Values values = Values::Distinct;
   std::uint32_t alignment = kMatrixAlignment;
+  bool literal_places = false;  // Offsets and strides are constants, which a compiler may exploit.
   bool alone = false;  // One wave or group, where there would be up to two waves in two groups.
 };
 

@@ -14,7 +14,7 @@ struct Variant {
   std::string_view purpose;
   std::uint32_t contenders;
   Spread spread = Spread::Same;
-  bool subnormal = false;
+  Amounts amounts = Amounts::Ordinary;
 };
 
 // F8_E5M2 can count 6 contenders, the other 8-bit integers 126, and F16 2046.
@@ -29,7 +29,10 @@ constexpr Variant kNeighbouring{"neighbouring", "Six contenders add to places th
 constexpr Variant kCrowded{"many_overlapping", "Ninety contenders add to places that overlap.", 90,
                            Spread::Overlapping};
 constexpr Variant kSubnormal{"subnormal", "Six contenders add subnormal amounts.", 6, Spread::Same,
-                             true};
+                             Amounts::Subnormal};
+constexpr Variant kNonFinite{"non_finite", "Six contenders add zeros, infinities and NaNs.", 6,
+                             Spread::Same, Amounts::NonFinite};
+constexpr Variant kTop{"top", "Six contenders add to elements past 16 KiB of an array.", 6};
 constexpr Variant kFar{"far", "Six contenders add to elements past 64 KiB.", 6};
 
 Draft draft_of(const Contention& test) {
@@ -56,7 +59,7 @@ void add(Cases& cases, Contention test, const Variant& variant, Level level) {
   if (level == Level::Quick) test.type = for_quick_level(test.type);
   test.contenders = variant.contenders;
   test.spread = variant.spread;
-  test.subnormal = variant.subnormal;
+  test.amounts = variant.amounts;
   if (!is_possible(test)) return;
   Draft draft = draft_of(test);
   if (test.largest_group) draft.with("group", GroupForm::Largest);
@@ -68,16 +71,25 @@ void add_variants(Cases& cases, Contention test, Level level) {
   const std::uint32_t elements = test.type.shape.elements();
   add(cases, test, kFew, level);
   if (is_large(test.type.shape)) return add(cases, test, kOverlapping, Level::Full);
-  for (const Variant& variant : {kSingle, kOverlapping, kNeighbouring}) {
+  for (const Variant& variant : {kSingle, kOverlapping, kNeighbouring, kSubnormal, kNonFinite}) {
     add(cases, test, variant, level);
   }
-  if (!test.source) add(cases, test, kSubnormal, level);
+
   add(cases, test, kMany, elements <= 256 ? level : Level::Full);
   add(cases, test, kCrowded, Level::Full);
   if (elements <= 256) add(cases, test, kThousands, elements <= 16 ? level : Level::Full);
-  if (is_shared(test.destination)) return;
-  test.offset += 0x10000;
-  add(cases, test, kFar, level);
+  if (is_shared(test.destination)) {
+    // It needs a shader of its own, so the quick level has it for one type of each size.
+    const ComponentType type = test.type.component;
+    const bool stands_for_size = type == U8 || type == I16 || type == F32 || type == U64;
+    test.offset += 0x4000;
+    add(cases, test, kTop,
+        stands_for_size && !test.source && test.layout == MatrixLayout::RowMajor ? level
+                                                                                 : Level::Full);
+  } else {
+    test.offset += 0x10000;
+    add(cases, test, kFar, level);
+  }
 }
 
 // The largest numbers of contenders, at the quick level too.
@@ -109,6 +121,10 @@ void add_matrices(Cases& cases) {
           i < 2 ? Memory::RwBuffer : kSharedMemories[arrays + (turn / 2 + i) % 2];
       // Group-shared memory has no room for the largest, and the layouts alternate with the scope.
       const Extent quick = kExtents[(turn + i) % (i < 2 ? 5 : 4)];
+      for (const MatrixLayout layout : kPlainLayouts) {
+        add(cases, matrices(accumulator(component, kTellingShape, scope), destination, layout),
+            kFew, Level::Quick);
+      }
       for (const Extent extent : kExtents) {
         for (const MatrixLayout layout : kPlainLayouts) {
           Contention test = matrices(matrix_type(component, MatrixUse::Accumulator, scope, extent),

@@ -137,6 +137,14 @@ Cases element_cases() {
       const std::size_t number = taken[sample.level == Level::Quick ? 0 : 1]++;
       add(cases, operation, sample, kPlainLayouts[(number + number / 4) % 2]);
     }
+    for (const ComponentType component : kComponentTypes) {
+      if (!is_native(component)) continue;
+      for (const MatrixScope scope : kUniformScopes) {
+        const std::size_t number = taken.front()++;
+        add(cases, operation, {{component, kTellingShape, kUses[number % 3], scope}, Level::Quick},
+            kPlainLayouts[number / 2 % 2]);
+      }
+    }
     add_group_sizes(cases, operation);
   }
   for (const SampledMatrix& sample : native_samples(++turn)) cases.push_back(out_of_range(sample));

@@ -34,6 +34,7 @@ struct Variant {
   Arrangement source;
   Arrangement destination;
   Values values = Values::Distinct;
+  bool literal_places = false;
 };
 
 constexpr Variant kTight{"tight",
@@ -44,6 +45,9 @@ constexpr Variant kPadded{"padded", "with guard bytes between the lines", kPadde
                           kPaddedDestination};
 constexpr Variant kSpecial{"special", "with zeros, subnormals, limits, infinities and NaNs",
                            kPaddedSource, kPaddedDestination, Values::Special};
+constexpr Variant kLiteral{"literal",        "at constant offsets and strides",
+                           kTight.source,    kPaddedDestination,
+                           Values::Distinct, true};
 constexpr Variant kFar{"far",
                        "past 64 KiB and with strides above 256 bytes",
                        {.offset = 0x10280, .padding = 272},
@@ -65,6 +69,7 @@ Transfer transfer(const MatrixType& type, Memory from, Memory to, Layouts layout
 
 Transfer varied(const Transfer& base, const Variant& variant) {
   Transfer test{base.type, base.from, base.to, variant.source, variant.destination, variant.values};
+  test.literal_places = variant.literal_places;
   test.source.layout = base.source.layout;
   test.destination.layout = base.destination.layout;
   return test;
@@ -132,6 +137,32 @@ void add_huge(Cases& cases) {
   }
 }
 
+void add_every_route(Cases& cases) {
+  std::size_t turn = 0;
+  for (const ComponentType component : kComponentTypes) {
+    const Memory array = shared_memory_for(component);
+    for (const auto& [scope, layouts] : kRoutes) {
+      const MatrixType type{component, kTellingShape, kUses[turn++ % 3], scope};
+      add(cases, transfer(type, Memory::Buffer, Memory::RwBuffer, layouts), kSpecial, Level::Quick);
+      add(cases, transfer(type, array, array, layouts), kSpecial, Level::Quick);
+    }
+  }
+}
+
+void add_literals(Cases& cases) {
+  std::size_t turn = 0;
+  for (const MatrixType& type : hardware_matrices()) {
+    const Memory array = shared_memory_for(type.component);
+    for (const Layouts layouts : kLayoutPairs) {
+      // Each matrix takes another of its eight combinations to the quick level.
+      for (const auto& [from, to] : {std::pair{Memory::Buffer, Memory::RwBuffer}, {array, array}}) {
+        add(cases, transfer(type, from, to, layouts), kLiteral,
+            turn++ % 9 == 0 ? Level::Quick : Level::Full);
+      }
+    }
+  }
+}
+
 // With a buffer on the other side, so that a failure points at the load or at the store.
 std::array<Transfer, 2> one_way(const MatrixType& type, Memory array, Layouts layouts) {
   return {transfer(type, array, Memory::RwBuffer, layouts),
@@ -184,7 +215,9 @@ void add_large_arrays(Cases& cases) {
 Cases load_store_cases() {
   Cases cases;
   add_buffers(cases);
+  add_every_route(cases);
   add_huge(cases);
+  add_literals(cases);
   add_arrays(cases);
   add_large_arrays(cases);
   return cases;
