@@ -238,12 +238,14 @@ class Reader {
     if (int{binding.has_value()} + int{heap.has_value()} + int{shader_name.has_value()} > 1) {
       node.refuse("a resource takes only one of DirectXBinding, HeapIndex and ShaderName");
     }
+    const std::uint32_t last_start =
+        UINT32_MAX - (pipeline_.buffer(resource.buffer).array_size - 1);
     if (binding) {
       binding->allow_keys({"Register", "Space"});
-      resource.place = AtRegister{(*binding)["Space"].uint32(),
-                                  (*binding)["Register"].uint32(0, UINT32_MAX - kMaxBuffers)};
+      resource.place =
+          AtRegister{(*binding)["Space"].uint32(), (*binding)["Register"].uint32(0, last_start)};
     } else if (heap) {
-      resource.place = InHeap{heap->uint32(0, UINT32_MAX - kMaxBuffers)};
+      resource.place = InHeap{heap->uint32(0, last_start)};
     } else {
       resource.place = ByName{std::string(shader_name.value_or(node["Name"]).text())};
     }

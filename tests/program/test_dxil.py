@@ -360,6 +360,8 @@ class Memory(ShaderTest):
             "Chosen": {"Kind": "StructuredBuffer", "HeapIndex": 4},
         }
         self.check("root_signature", inputs, expected, resources=heap)
+        unused = {"Unused": words([0])}
+        self.check("root_signature", inputs | unused, expected, resources={**heap, "Unused": table(WORD)})
 
         parameters = [
             {"Kind": "Constant", "Name": "Constants"},
