@@ -133,7 +133,7 @@ class Prober {
 Sizes run_from(std::uint32_t first, const std::function<bool(std::uint32_t)>& accepts) {
   if (first >= kLargestCapturedSize) return Sizes::exactly(first);
   std::uint32_t step = 1;
-  while (step < first && !(first % step == 0 && accepts(first + step))) step *= 2;
+  while (step < first && (first % step != 0 || !accepts(first + step))) step *= 2;
   step = std::max(1U, std::min(step, first));
   std::uint32_t known = 0;
   std::uint32_t most = (kLargestCapturedSize - first) / step;

@@ -52,9 +52,9 @@ Method method_at(std::size_t slot) {
 }
 
 // The enclosing class's method of this name, at its slot in the interface.
-#define METHOD(Interface, Name)                                                             \
-  method_at<&std::remove_pointer_t<decltype(this)>::Name>(offsetof(Interface##Vtbl, Name) / \
-                                                          sizeof(Function))
+#define METHOD(Interface, Name)                                                              \
+  (method_at<&std::remove_pointer_t<decltype(this)>::Name>(offsetof(Interface##Vtbl, Name) / \
+                                                           sizeof(Function)))
 
 class Object {
  public:

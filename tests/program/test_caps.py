@@ -20,7 +20,7 @@ class ProfileTest(ProgramTest):
 
 
 class Skips(ProfileTest):
-    """The device has waves of 32 and 64, and refuses a pipeline that its answers deny."""
+    """On a device with waves of 32 and 64."""
 
     def products(self, construction=({},), wave=None, group=None):
         matrices = {"types": ["f16", "f32"], "rows": "16..128 by 16", "columns": "16..128 by 16"}
@@ -69,7 +69,7 @@ class Skips(ProfileTest):
         self.expect(loads, lambda name: uses[name] != "b", "construction of .*, B, ")
 
     def test_wave_but_not_thread_group(self):
-        """Asking about a ThreadGroup matrix at Wave scope would run it, and the device would refuse."""
+        """Asking about a ThreadGroup matrix at Wave scope would let its cases run."""
         results = self.products([{"scopes": "wave"}])
         self.assertTrue(self.expect(results, lambda name: ".wave." in name, "ThreadGroup"))
 
@@ -96,7 +96,7 @@ class Skips(ProfileTest):
             self.assertTrue(any(name.endswith(".t256") for name in passing))
 
     def test_each_wave_size_is_asked_about(self):
-        """Asking about "any" wave size would run at both, and the device would refuse one."""
+        """Asking about "any" wave size would let the cases run at 32 too."""
         for restriction in [
             {"construction": [{"wave_sizes": 64}]},
             {"wave": {"wave_sizes": 64}, "group": {"wave_sizes": 64}},

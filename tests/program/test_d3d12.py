@@ -199,12 +199,15 @@ class Revisions(DoubleTest):
 
 
 class Running(DoubleTest):
-    def test_cases_pass_in_both_dialects(self):
-        for dialect in test_dxc.DIALECTS:
-            for case in (BIAS, VECTOR, SHARED):
-                with self.subTest(dialect=dialect, case=case):
-                    self.behave(dxil(case, dialect), dialect, version=f"fake {dialect}")
-                    self.cases(case, "--wave", 32, "--validate", dialect=dialect)
+    def test_cases_pass(self):
+        for case in (BIAS, VECTOR, SHARED):
+            self.behave(dxil(case))
+            results = self.cases(case, "--wave", 32, "--validate", dialect="main")
+            self.assertEqual(with_status(results, "pass"), {case})
+
+    def test_a_preview_compiler_suits_a_preview_driver(self):
+        self.behave(dialect="preview")
+        self.cases("caps.tier.well_formed", dialect="preview")
 
     def test_a_wrong_result_fails(self):
         self.behave(dxil(VECTOR))
@@ -230,7 +233,7 @@ class Running(DoubleTest):
 
     def test_the_other_dialect_is_one_mismatch(self):
         for ours, theirs in [("main", "preview"), ("preview", "main")]:
-            self.behave(dxil(BIAS, ours), ours, version=f"fake {ours}")
+            self.behave(dialect=ours, version=f"fake {ours}")
             run = ("run", *D3D12, "--dxc", self.dxc, "--jobs", 2)
             for settings, operation in [
                 ({}, "MultiplyAdd"),

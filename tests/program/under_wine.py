@@ -18,11 +18,10 @@ class Windows(ProgramTest):
         self.assertIn("-372", said)
 
     def test_a_crash_and_a_hang_cost_only_their_worker(self):
-        faults = [line.split()[0] for line in self.tilecheck("faults").stdout.splitlines()]
-        for kind, status in [("crash-", "crash"), ("hang-", "timeout")]:
-            fault = next(name for name in faults if name.startswith(kind))
-            results = self.run_cases("seed.matvec.f16.*", "--fault", fault, "--timeout", 5, code=1)
-            self.assertEqual({result["status"] for result in results.values()}, {"pass", status})
+        product = "multiply.wave.f16_f16_f32.8x8x8.new.row_row_row"
+        for fault, status in [("crash-on-multiply", "crash"), ("hang-on-multiply", "timeout")]:
+            results = self.run_cases(CASE, product, "--fault", fault, "--timeout", 5, code=1)
+            self.assertEqual((results[CASE]["status"], results[product]["status"]), ("pass", status))
 
     def test_direct3d_12_without_an_adapter(self):
         said = self.tilecheck("caps", "--device", "d3d12", code=3).stderr

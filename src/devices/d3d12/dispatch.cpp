@@ -127,8 +127,8 @@ class DispatchRecorder {
       }
     }
     // Ranges may overlap, and then a real descriptor must not give way to a null one.
-    std::stable_partition(slots_.begin(), slots_.end(),
-                          [](const Slot& slot) { return slot.binding == nullptr; });
+    std::partition(slots_.begin(), slots_.end(),
+                   [](const Slot& slot) { return slot.binding == nullptr; });
   }
 
   void fill_heap() {
