@@ -64,6 +64,13 @@ Sample sample_of(Data& data, const OperandRequest& request, Distribution distrib
 
   Sample sample{.label = std::string(name(distribution))};
   if (distribution == Distribution::NonFinite) {
+    // Zeros must meet them too.
+    if (product.a.shape.rows > 1) {
+      for (std::uint32_t k = 0; k < request.shape.k; ++k) product.a.set({0, k}, 0);
+    }
+    if (product.b.shape.columns > 1) {
+      for (std::uint32_t k = 0; k < request.shape.k; ++k) product.b.set({k, 0}, 0);
+    }
     // What a narrowed operand makes of an infinity is open.
     if (!request.a_also_in) plant_non_finite(random, product.a);
     plant_non_finite(random, product.b);

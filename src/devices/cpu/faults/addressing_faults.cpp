@@ -18,15 +18,10 @@ void pad_lines(Transfer& store, std::uint32_t multiple_of_bytes) {
   store.tile = store.tile.block({}, by_columns ? lines.transposed() : lines);
 }
 
-bool same_wave(const Caller& one, const Caller& other) {
-  return one.group == other.group && one.wave == other.wave;
-}
-
 // Whether the wave's last load was of this type and shape, from this memory.
 bool follows_a_like_load(const Transfer& load) {
   const Leftovers& last = *load.leftovers;
-  return last.tile && same_wave(*last.caller, load.caller) &&
-         last.place->memory.data == load.place.memory.data &&
+  return load.follows_its_own_wave() && last.place->memory.data == load.place.memory.data &&
          last.tile->type() == load.tile.type() && last.tile->shape() == load.tile.shape();
 }
 
@@ -92,17 +87,16 @@ std::vector<PlantedFault> buffer_faults() {
        Site::Store,
        [](Transfer& t) { t.part({}, {t.tile.rows() / 2 * 2, t.tile.columns()}).run(); }},
       {"load-reused-across-store",
-       "A wave's second load from one address reuses the first, even after a store.",
+       "A group's second load from one address reuses the first, even after a store.",
        Site::Load | Site::SharedLoad,
        [](Transfer& t) {
-         const std::optional<Place>& last = t.leftovers->place;
-         if (follows_a_like_load(t) && last->offset == t.place.offset &&
-             last->stride == t.place.stride && last->layout == t.place.layout) {
-           t.tile = *t.leftovers->tile;
-           return;
-         }
+         Leftovers& kept = *t.leftovers;
+         if (!kept.caller || kept.caller->group != t.caller.group) kept = {.caller = t.caller};
          t.run();
-         *t.leftovers = {t.caller, t.place, t.tile};
+         const Tile& first =
+             kept.loaded.try_emplace({t.place.memory.data, t.place.offset}, t.tile).first->second;
+         if (t.scope == MatrixScope::Thread || first.type() != t.tile.type()) return;
+         if (first.shape() == t.tile.shape()) t.tile = first;
        }},
       {"thread-matrix-assumed-uniform",
        "All Thread matrices that a wave loads from one buffer come from the first one's offset.",

@@ -64,11 +64,13 @@ std::vector<PlantedFault> answer_faults() {
          const auto* query = granted<VectorMatrixQuery>(c);
          if (query != nullptr && query->matrix == F16) set(c.answer, SupportFlag::EmulatedOutputs);
        }},
-      {"denies-u8-wave-multiply", "The mandatory U8 matrix product is refused at every shape.",
+      {"denies-u8-matrix-multiply", "The mandatory U8 matrix product is refused at every shape.",
        Site::Queries,
        [](Configuration& c) {
-         const auto* query = granted<WaveMultiplyQuery>(c);
-         if (query != nullptr && query->types.a == U8) c.answer = {};
+         const auto* wave = granted<WaveMultiplyQuery>(c);
+         const auto* group = granted<ThreadGroupMultiplyQuery>(c);
+         if (wave != nullptr && wave->types.a == U8) c.answer = {};
+         if (group != nullptr && group->types.a == U8) c.answer = {};
        }},
       {"multiplies-what-it-cannot-build", "B matrices of a type that is multiplied are refused.",
        Site::Queries,

@@ -65,8 +65,7 @@ std::vector<PlantedFault> term_faults() {
        Site::Multiply,
        [](Product& p) {
          Leftovers& last = *p.leftovers;
-         if (!p.addend && last.tile && last.caller->group == p.caller.group &&
-             last.caller->wave == p.caller.wave && last.tile->type() == p.result.type()) {
+         if (!p.addend && p.follows_its_own_wave() && last.tile->type() == p.result.type()) {
            p.addend = last.tile;
          }
          p.run();

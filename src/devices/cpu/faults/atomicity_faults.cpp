@@ -26,10 +26,19 @@ void add_within_the_group(Transfer& t) {
   });
 }
 
+// The elements from the end of each line up to a multiple of 16 bytes.
+Transfer rest_of_each_line(const Transfer& t) {
+  const Shape lines = t.lines();
+  const Shape rest{lines.rows,
+                   round_up(lines.columns, 16 / size_of(t.place.stored)) - lines.columns};
+  if (t.place.layout == MatrixLayout::RowMajor) return t.part({0, lines.columns}, rest);
+  return t.part({lines.columns, 0}, rest.transposed());
+}
+
 bool repeats_the_last_place(const Transfer& t) {
   const Leftovers& last = *t.leftovers;
-  return last.place && last.caller->group == t.caller.group && last.caller->wave == t.caller.wave &&
-         last.place->memory.data == t.place.memory.data && last.place->offset == t.place.offset;
+  return t.follows_its_own_wave() && last.place->memory.data == t.place.memory.data &&
+         last.place->offset == t.place.offset;
 }
 
 }  // namespace
@@ -52,10 +61,8 @@ std::vector<PlantedFault> atomicity_faults() {
        "A narrow accumulation writes back the rest of each line's 16 bytes, as it read them.",
        Site::AccumulateStore | Site::SharedAccumulate,
        [](Transfer& t) {
-         if (t.place.layout == MatrixLayout::RowMajor && size_of(t.place.stored) < 4) {
-           const std::uint32_t end = round_up(t.tile.columns(), 16 / size_of(t.place.stored));
-           const Transfer rest =
-               t.part({0, t.tile.columns()}, {t.tile.rows(), end - t.tile.columns()});
+         if (!is_optimal(t.place.layout) && size_of(t.place.stored) < 4) {
+           const Transfer rest = rest_of_each_line(t);
            if (rest.tile.count() != 0) delay(rest.store_of(rest.in_memory()));
          }
          t.run();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -18,6 +19,7 @@ struct Leftovers {
   std::optional<Caller> caller;
   std::optional<Place> place;
   std::optional<Tile> tile;
+  std::map<std::pair<const std::uint8_t*, std::uint64_t>, Tile> loaded;  // By memory and offset.
 };
 
 struct Call {
@@ -26,9 +28,15 @@ struct Call {
   Caller caller;
   MatrixUse use = MatrixUse::A;
   MatrixScope scope = MatrixScope::Thread;
+  const program::Program* program = nullptr;
   Leftovers* leftovers = nullptr;
 
   const Arithmetic& arithmetic() const { return next->choices().arithmetic; }
+  // Whether the leftovers are from this wave.
+  bool follows_its_own_wave() const {
+    const std::optional<Caller>& last = leftovers->caller;
+    return last && last->group == caller.group && last->wave == caller.wave;
+  }
 };
 
 // Any load, store or accumulation to memory. A vector is one row.

@@ -95,6 +95,7 @@ class Planted final : public Fault {
   }
 
   void create_pipeline(const program::Program& program, std::uint32_t wave_size) override {
+    program_ = &program;
     leftovers_ = {};
     if (const auto hook = hook_for<const Pipeline>(fault_)) hook({program, wave_size});
     next_->create_pipeline(program, wave_size);
@@ -219,7 +220,7 @@ class Planted final : public Fault {
 
   Call call(Site site, const Caller& caller,
             const MatrixType& type = {.scope = MatrixScope::Thread}) {
-    return {next_.get(), site, caller, type.use, type.scope, &leftovers_};
+    return {next_.get(), site, caller, type.use, type.scope, program_, &leftovers_};
   }
 
   template <typename Kind>
@@ -242,6 +243,7 @@ class Planted final : public Fault {
 
   const PlantedFault& fault_;
   std::unique_ptr<Fault> next_;
+  const program::Program* program_ = nullptr;  // Of the running dispatch.
   Leftovers leftovers_;
 };
 

@@ -26,6 +26,20 @@ void read_input_as(Product& p, ComponentType type) {
   p.interpretation = type;
 }
 
+// A bias reaches MatVec through a Convert, which a driver would fuse with it.
+bool converts_a_bias(const Retyping& r) {
+  constexpr std::size_t kBiasOperand = 2;
+  const Pipeline pipeline{*r.program};
+  return pipeline.any_instruction([&](const program::Instruction& convert) {
+    const auto* types = std::get_if<program::Conversion>(&convert.attribute);
+    return types != nullptr && types->from == r.from() && types->to == r.to() &&
+           pipeline.any_instruction([&](const program::Instruction& user) {
+             return user.op == program::Op::MatVec && user.operands.size() > kBiasOperand &&
+                    user.operands[kBiasOperand] == convert.result;
+           });
+  });
+}
+
 ComponentType other_fp8(ComponentType type) {
   return type == E4M3FN ? E5M2 : E4M3FN;
 }
@@ -76,10 +90,10 @@ std::vector<PlantedFault> packing_faults() {
 std::vector<PlantedFault> type_faults() {
   return {
       {"bias-not-converted", "A bias of another type is added with its bits unchanged.",
-       Site::MatVec,
-       [](Product& p) {
-         if (p.addend) p.addend = p.addend->bits_as(p.result.type());
-         p.run();
+       Site::Convert,
+       [](Retyping& r) {
+         r.run();
+         if (converts_a_bias(r)) r.result = r.source.bits_as(r.to());
        }},
       {"interpretation-from-matrix",
        "Without a bias, MatVec reads its input as the matrix's type, if they are of one size.",
