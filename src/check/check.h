@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <tuple>
@@ -17,6 +18,9 @@
 namespace tilecheck::check {
 
 struct LaneAccess : cpu::Access {
+  // Throws InputError for an undefined handle, which no valid DXIL has.
+  LaneAccess(const cpu::WaveView& wave, std::uint32_t its_lane);
+
   std::uint32_t lane = 0;
 
   // In the buffer, or the array, and not in the view.
@@ -34,9 +38,6 @@ struct LaneAccess : cpu::Access {
     }
   }
 };
-
-// Throws InputError for an undefined handle, which no valid DXIL has.
-LaneAccess access_of(const cpu::WaveView& wave, std::uint32_t lane);
 
 // One execution of a site: by a wave, or by all the waves that met at it.
 struct Operation {
@@ -83,14 +84,20 @@ class Context {
   }
 
   void add(Finding finding) { findings_.push_back(std::move(finding)); }
+  // Drops what was found at the site so far, because another finding explains it.
+  void withdraw(const Signature& signature, const Site& site);
   // Forgets them.
   std::vector<Finding> take_findings();
 
  private:
+  using Key = std::tuple<const job::Shader*, SiteId, SiteId, Kind, Severity>;
+
+  Key key_of(const Signature& signature, const Site& site) const;
   bool count_repeat(const Signature& signature, const Site& site);
 
   std::vector<Finding> findings_;
-  std::map<std::tuple<const job::Shader*, SiteId, SiteId, Kind, Severity>, std::size_t> known_;
+  std::map<Key, std::size_t> known_;
+  std::set<std::size_t> withdrawn_;
 };
 
 class Check {

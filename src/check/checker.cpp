@@ -50,6 +50,7 @@ void Checker::begin_dispatch(const job::Dispatch& dispatch, std::uint32_t wave_s
   context_.wave_size = wave_size;
   context_.sites = sites_of(context_.program());
   watchers_.clear();
+  recent_ = {};
   for (const auto& check : checks_) {
     check->begin_dispatch();
     for (const Site& site : context_.sites) {
@@ -71,6 +72,15 @@ const Checker::Watchers* Checker::watchers_of(const program::Instruction& instru
   return found == watchers_.end() ? nullptr : &found->second;
 }
 
+const Checker::Watchers& Checker::recall(const program::Instruction& instruction) {
+  const auto position = reinterpret_cast<std::uintptr_t>(&instruction) / sizeof instruction;
+  const Watchers*& recent = recent_[position % recent_.size()];
+  if (recent == nullptr || recent->site->instruction != &instruction) {
+    recent = watchers_of(instruction);
+  }
+  return *recent;
+}
+
 // What a whole group does is shown at its rendezvous.
 bool Checker::watches_before(const program::Instruction& instruction) const {
   const Watchers* watchers = watchers_of(instruction);
@@ -87,7 +97,7 @@ Operation Checker::operation(const Site& site, std::span<const cpu::WaveView* co
   accesses_.clear();
   if (site.space) {
     const cpu::WaveView& wave = *waves.front();
-    const auto add = [&](std::uint32_t lane) { accesses_.push_back(access_of(wave, lane)); };
+    const auto add = [&](std::uint32_t lane) { accesses_.emplace_back(wave, lane); };
     if (site.scope != MatrixScope::Thread || lanes_name_same_bytes(site, wave)) {
       add(wave.active().first());
     } else {
@@ -98,14 +108,14 @@ Operation Checker::operation(const Site& site, std::span<const cpu::WaveView* co
 }
 
 void Checker::before(const cpu::WaveView& wave) {
-  const Watchers& watchers = *watchers_of(wave.instruction());
+  const Watchers& watchers = recall(wave.instruction());
   const std::array waves = {&wave};
   const Operation seen = operation(*watchers.site, waves);
   for (Check* check : watchers.before) check->before(seen);
 }
 
 void Checker::after(const cpu::WaveView& wave) {
-  const Watchers& watchers = *watchers_of(wave.instruction());
+  const Watchers& watchers = recall(wave.instruction());
   if (watchers.site->scope == MatrixScope::ThreadGroup && wave.wave() != 0) return;
   const std::array waves = {&wave};
   const Operation seen = operation(*watchers.site, waves);

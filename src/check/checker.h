@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <span>
@@ -42,11 +43,15 @@ class Checker final : public cpu::Observer {
   };
 
   const Watchers* watchers_of(const program::Instruction& instruction) const;
+  // The same, for an instruction that is known to be watched.
+  const Watchers& recall(const program::Instruction& instruction);
   Operation operation(const Site& site, std::span<const cpu::WaveView* const> waves);
 
   Context context_;
   std::vector<std::unique_ptr<Check>> checks_;
   std::unordered_map<const program::Instruction*, Watchers> watchers_;
+  // By the instruction's address. A hash table's look-up is a sixth of what a load's checks cost.
+  std::array<const Watchers*, 64> recent_{};
   std::vector<LaneAccess> accesses_;
   std::vector<const cpu::WaveView*> waiting_;
 };

@@ -97,7 +97,7 @@ void add_hlsl(Reproducer& reproducer, const kernel::Kernel& kernel,
   }
   HlslDialect dialect = dxc ? dxc->dialect : HlslDialect::Main;
   if (const auto obstacle = kernel::hlsl_obstacle(kernel, dialect)) {
-    reproducer.note(fmt::format("There is no DXIL: {}.", *obstacle));
+    reproducer.note(fmt::format("There is no DXIL: {}", *obstacle));
     dxc.reset();
     dialect = HlslDialect::Main;
   }
@@ -121,7 +121,7 @@ void add_glsl(Reproducer& reproducer, const kernel::Kernel& kernel, const job::D
   reproducer.add("shader.comp", shader->glsl);
   reproducer.add("shader.spv", shader->spirv);
 } catch (const std::runtime_error& error) {
-  reproducer.note(fmt::format("There is no {}: {}.",
+  reproducer.note(fmt::format("There is no {}: {}",
                               reproducer.has("shader.comp") ? "SPIR-V" : "GLSL", error.what()));
 }
 

@@ -136,13 +136,10 @@ class Ordering(ScenarioTest):
     def test_races_are_found_under_any_schedule(self):
         for seed in 0, 1, 2:
             for name in (
-                "SharedWithBufferBarrier", "BufferWithSharedBarrier", "WriteAfterRead",
+                "SharedWithBufferBarrier", "SharedWithoutSync", "BufferWithSharedBarrier", "WriteAfterRead",
                 "AtomicAndRead", "WavesStoreOneTile", "GroupLoadAfterWrites", "GroupStoreThenRead",
             ):  # fmt: skip
                 self.expect("error data-race", name, args=("--seed", seed))
-
-    def test_a_barrier_that_does_not_wait_orders_nothing(self):
-        self.assertIn("error data-race", kinds(self.scenario("SharedWithoutSync")))
 
     def test_races_between_groups(self):
         for name in "GroupsWriteOneWord", "GroupReadsAnothersWord":

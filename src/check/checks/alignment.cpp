@@ -12,14 +12,19 @@
 namespace tilecheck::check {
 namespace {
 
+// A division would cost more than all the other checks of a load.
+bool is_multiple(std::uint64_t value, std::uint64_t unit) {
+  return (unit & (unit - 1)) == 0 ? (value & (unit - 1)) == 0 : value % unit == 0;
+}
+
 // In bytes.
 struct Demand {
   std::uint64_t always = 1;
   std::uint64_t strictest = 1;
 
   std::optional<Severity> judge(std::uint64_t value) const {
-    if (value % always != 0) return Severity::Error;
-    return value % strictest != 0 ? std::optional(Severity::Warning) : std::nullopt;
+    if (!is_multiple(value, always)) return Severity::Error;
+    return is_multiple(value, strictest) ? std::nullopt : std::optional(Severity::Warning);
   }
 
   std::string rule(std::string_view subject, Severity severity) const {
@@ -89,7 +94,8 @@ class Alignment final : public Check {
     const Site& site = operation.site;
     const std::uint64_t start = access.address();
     const std::uint32_t declared = declared_alignment(*site.instruction);
-    const bool breaks_promise = declared != 0 && start % declared != 0;
+    const bool breaks_promise = declared != 0 && !is_multiple(start, declared);
+    if (!breaks_promise && start % kMatrixAlignment == 0) return true;
     const Demand demand = start_demand(site, *access.place);
     const auto severity = breaks_promise ? Severity::Error : demand.judge(start);
     if (!severity) return true;
@@ -118,8 +124,9 @@ class Alignment final : public Check {
 
   bool check_stride(const Operation& operation, const LaneAccess& access) {
     const cpu::Place& place = *access.place;
+    if (is_optimal(place.layout) || place.stride % kStrideAlignment == 0) return true;
     const Demand demand{least_alignment(place), kStrideAlignment};
-    const auto severity = is_optimal(place.layout) ? std::nullopt : demand.judge(place.stride);
+    const auto severity = demand.judge(place.stride);
     if (!severity) return true;
     const Site& site = operation.site;
     context().report({Kind::MisalignedStride, *severity}, site, operation.wave(), access.lane, [&] {

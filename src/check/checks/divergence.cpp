@@ -15,6 +15,7 @@ class Divergence final : public Check {
 
   void before(const Operation& operation) override {
     const bool in_wave = operation.site.scope == MatrixScope::Wave;
+    if (in_wave && operation.wave().active() == cpu::LaneMask::below(context().wave_size)) return;
     const std::uint32_t needed = in_wave ? context().wave_size : context().program().group_size();
     std::uint32_t present = 0;
     for (const cpu::WaveView* wave : operation.waves) present += wave->active().count();

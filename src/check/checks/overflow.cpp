@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <cstring>
 
 #include "check/check.h"
 #include "devices/cpu/numeric/convert.h"
@@ -22,10 +22,18 @@ constexpr bool is_finite_f16(std::uint64_t bits) {
   return (bits & 0x7c00) != 0x7c00;
 }
 
-std::uint64_t count_infinite_f16(const std::uint8_t* data, std::uint64_t bytes) {
+std::uint64_t count_infinite_f16(ByteSpan bytes) {
+  // Four at a time: the sum carries into the sign's place if the exponent is all ones.
+  constexpr std::uint64_t kEach = 0x0001'0001'0001'0001;
   std::uint64_t count = 0;
-  for (std::uint64_t at = 0; at + 2 <= bytes; at += 2) {
-    count += is_finite_f16(read_unaligned<std::uint16_t>(data + at)) ? 0 : 1;
+  std::size_t at = 0;
+  for (; at + 8 <= bytes.size(); at += 8) {
+    const std::uint64_t exponents = read_unaligned<std::uint64_t>(&bytes[at]) & 0x7c00 * kEach;
+    const std::uint64_t carries = (exponents + 0x0400 * kEach) & 0x8000 * kEach;
+    if (carries != 0) count += std::popcount(carries);
+  }
+  for (; at + 2 <= bytes.size(); at += 2) {
+    count += is_finite_f16(read_unaligned<std::uint16_t>(&bytes[at])) ? 0 : 1;
   }
   return count;
 }
@@ -117,6 +125,7 @@ class Overflow final : public Check {
     const Site& site = operation.site;
     const cpu::WaveView& wave = operation.wave();
     if (site.space && infinite_in_memory(operation) <= infinite_before_) return;
+    if (site.op() == Op::MatVec && count_infinite_f16(wave.all_results()) == 0) return;
     std::optional<std::uint32_t> culprit;
     bool was_given_one = false;
     lanes_of(operation).for_each([&](std::uint32_t lane) {
@@ -155,7 +164,7 @@ class Overflow final : public Check {
     std::uint64_t count = 0;
     for (const LaneAccess& access : operation.accesses) {
       access.for_each_run([&](std::uint64_t begin, std::uint64_t end) {
-        count += count_infinite_f16(access.memory.data + begin, end - begin);
+        count += count_infinite_f16({access.memory.data + begin, end - begin});
       });
     }
     return count;
@@ -164,7 +173,7 @@ class Overflow final : public Check {
   static bool has_finite_result(const Site& site, const cpu::WaveView& wave, std::uint32_t lane) {
     if (site.op() != Op::MatVec) {
       const cpu::Matrix result = wave.matrix_result(lane);
-      return count_infinite_f16(result.data, cpu::bytes_of(result.type)) == 0;
+      return count_infinite_f16({result.data, cpu::bytes_of(result.type)}) == 0;
     }
     for (std::uint32_t i = 0; i < site.matrix->shape.rows; ++i) {
       if (!is_finite_f16(wave.result(lane, i))) return false;

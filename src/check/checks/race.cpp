@@ -104,6 +104,8 @@ class Race final : public Check {
     }
     if (!conflict_) return;
     const Site& other = context().sites[index_of(conflict_->earlier.site)];
+    // That the read came before this write is only the schedule's doing.
+    if (site.effect == Effect::Write) context().withdraw({Kind::UninitializedRead}, other);
     context().report({Kind::DataRace, conflict_->severity, &other}, site, operation.wave(),
                      conflict_->access->lane, [&] { return explain(site, other, stamp); });
   }

@@ -41,7 +41,7 @@ class Uniformity final : public Check {
                     std::uint32_t lane) const {
     const std::uint64_t bits = wave.operand(operand, lane);
     if (kOperands[operand] == "resource") {
-      const std::string& memory = context().name_of(access_of(wave, lane));
+      const std::string& memory = context().name_of(LaneAccess(wave, lane));
       return site.space == Space::Buffer ? memory : fmt::format("{} from byte {}", memory, bits);
     }
     if (kOperands[operand] == "layout" && !is_optimal(static_cast<MatrixLayout>(bits))) {

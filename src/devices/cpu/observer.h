@@ -39,6 +39,8 @@ class WaveView {
   virtual std::uint64_t operand(std::size_t operand, std::uint32_t lane,
                                 std::uint32_t scalar = 0) const = 0;
   virtual std::uint64_t result(std::uint32_t lane, std::uint32_t scalar = 0) const = 0;
+  // Every lane's result, in no stated order, for a quick scan. Idle lanes add arbitrary bits.
+  virtual ByteSpan all_results() const = 0;
   // A Wave or ThreadGroup matrix as this wave has it, or a lane's Thread matrix.
   virtual Matrix matrix_operand(std::size_t operand, std::uint32_t lane) const = 0;
   virtual Matrix matrix_result(std::uint32_t lane) const = 0;

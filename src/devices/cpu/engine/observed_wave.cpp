@@ -19,6 +19,12 @@ std::uint64_t ObservedWave::result(std::uint32_t lane, std::uint32_t scalar) con
   return wave_.number(step_.result).bits(lane, scalar);
 }
 
+ByteSpan ObservedWave::all_results() const {
+  const Register& value = wave_.number(step_.result);
+  const std::size_t lanes = value.is_uniform() ? 1 : wave_.launch.wave_size;
+  return {value.element(0), lanes * value.shape().bytes()};
+}
+
 Matrix ObservedWave::matrix(program::ValueId value, Slot slot, std::uint32_t lane) const {
   const MatrixType& type = *wave_.launch.program.type_of(value).matrix;
   if (type.scope != MatrixScope::Thread) return wave_.matrix(slot).read();
@@ -61,21 +67,23 @@ Access ObservedWave::buffer_access(std::uint32_t lane) const {
   };
   const Resource& resource = wave_.launch.resources[word(0)];
   const program::Type& type = moved_type();
-  Access access{.binding = resource.binding, .memory = resource.readable};
   if (const auto* buffer = std::get_if<program::BufferAccess>(&instruction().attribute)) {
-    access.offset = buffer_address(resource, buffer->addressing, word(1), word(2));
-    access.runs.bytes = buffer->addressing == program::Addressing::Typed
-                            ? buffer_address(resource, buffer->addressing, 1, 0)
-                            : register_shape(type).bytes();
-    return access;
+    return {.binding = resource.binding,
+            .offset = buffer_address(resource, buffer->addressing, word(1), word(2)),
+            .runs = {.bytes = buffer->addressing == program::Addressing::Typed
+                                  ? buffer_address(resource, buffer->addressing, 1, 0)
+                                  : register_shape(type).bytes()},
+            .memory = resource.readable};
   }
-  access.place = type.matrix ? buffer_place(access.memory, matrix_reference(wave_, step_, lane),
-                                            type.matrix->component)
-                             : vector_place(access.memory, word(1),
-                                            instruction().get<program::VectorAccess>().type);
-  access.offset = access.place->offset;
-  access.runs = runs_of(type.matrix ? type.matrix->shape : Shape{1, type.length}, *access.place);
-  return access;
+  const Memory& view = resource.readable;
+  const Place place =
+      type.matrix ? buffer_place(view, matrix_reference(wave_, step_, lane), type.matrix->component)
+                  : vector_place(view, word(1), instruction().get<program::VectorAccess>().type);
+  return {.binding = resource.binding,
+          .offset = place.offset,
+          .runs = runs_of(type.matrix ? type.matrix->shape : Shape{1, type.length}, place),
+          .memory = view,
+          .place = place};
 }
 
 Access ObservedWave::access(std::uint32_t lane) const {
