@@ -17,8 +17,8 @@ using program::RootParameter;
 
 constexpr std::uint64_t kMostDescriptors = D3D12_MAX_SHADER_VISIBLE_DESCRIPTOR_HEAP_SIZE_TIER_1;
 constexpr D3D12_DESCRIPTOR_HEAP_TYPE kHeapType = D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV;
-constexpr D3D12_RESOURCE_STATES kReadOnly = D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE |
-                                            D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER;
+const D3D12_RESOURCE_STATES kReadOnly = D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE |
+                                        D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER;
 
 // One descriptor of the heap. Without a binding it is a null one.
 struct Slot {
