@@ -44,7 +44,8 @@ ExitCode print_run(const Run& run, const ReportOptions& options) {
   print(report::introduce(run));
   for (const runner::Outcome& outcome : run.outcomes) {
     const runner::Standing standing = runner::standing(outcome);
-    if (runner::fails_the_run(standing)) print(report::headline(outcome));
+    const bool listed = options.verbose && outcome.result.status != cases::Status::Pass;
+    if (listed || runner::fails_the_run(standing)) print(report::headline(outcome));
     if (options.verbose && standing == runner::Standing::NewFailure) {
       print(report::explain_failure(outcome, own_name(), run.header.options) + '\n');
     }
@@ -115,7 +116,7 @@ Command report_command() {
                    &options->failures},
                   {"--baseline", "FILE", "Judge by this baseline instead of the run's own",
                    &options->baseline},
-                  {"--verbose", "", "Explain every failure, and cut no list short",
+                  {"--verbose", "", "Explain every failure and skip, and cut no list short",
                    &options->verbose}},
       .run = [options] { return make_report(*options); }};
 }

@@ -43,7 +43,7 @@ std::unique_ptr<job::Device> open_cpu(const DeviceOptions& options,
   // This device holds shaders to its own table, where a driver would simply run them.
   if (assumed) profile.capabilities = *assumed;
   const auto make = options.check ? check::make_strict_device : cpu::make_device;
-  return make(std::move(profile), {options.threads, options.fault, observer});
+  return make(std::move(profile), {options.threads, options.fault, observer, assumed.has_value()});
 }
 
 std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {

@@ -63,9 +63,9 @@ std::string describe(const Comparison& comparison) {
     text += fmt::format("{} ({}):\n", title(kind), changes.size());
     for (const Change& change : changes) text += fmt::format("  {}\n", describe(change));
   }
-  if (comparison.only_before + comparison.only_after > 0) {
-    text += fmt::format("Only the earlier run has {}, and only the later one {}.\n",
-                        counted(comparison.only_before, "case"), comparison.only_after);
+  for (const auto& [run, count] :
+       {std::pair{"earlier", comparison.only_before}, {"later", comparison.only_after}}) {
+    if (count > 0) text += fmt::format("Only in the {} run: {}.\n", run, counted(count, "case"));
   }
   return text + fmt::format("{}, {}, {}\n", counted(counts[ChangeKind::Regression], "regression"),
                             counted(counts[ChangeKind::Fix], "fix", "fixes"),

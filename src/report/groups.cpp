@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "report/text.h"
+#include "spec/matrix.h"
 
 namespace tilecheck::report {
 namespace {
@@ -68,6 +69,24 @@ std::string title_without_diagnosis(const cases::Result& result) {
   return fmt::format("A failure at the stage '{}'", result.stage);
 }
 
+using Words = std::vector<std::string_view>;
+constexpr std::string_view kVaries = "*";
+
+// Each separator is a word too, so that together they give the text back.
+Words words_of(std::string_view text) {
+  Words words;
+  for (; !text.empty(); text.remove_prefix(words.back().size())) {
+    words.push_back(text.substr(0, std::max<std::size_t>(text.find_first_of(" ,:<>"), 1)));
+  }
+  return words;
+}
+
+bool is_size_or_use(std::string_view word) {
+  return word.find_first_not_of("0123456789x") == std::string_view::npos ||
+         word == spec_name(MatrixUse::A) || word == spec_name(MatrixUse::B) ||
+         word == spec_name(MatrixUse::Accumulator);
+}
+
 }  // namespace
 
 std::vector<CaseGroup> failures_by_diagnosis(const Run& run) {
@@ -114,9 +133,28 @@ std::vector<CaseGroup> surprises(const Run& run) {
 }
 
 std::vector<CaseGroup> skips_by_reason(const Run& run) {
-  return group_by(run, [](const Outcome& outcome) {
-    return outcome.result.status == Status::Skip ? Title(outcome.result.reason) : std::nullopt;
-  });
+  struct Kind {
+    Words title;
+    std::vector<std::string> cases;
+  };
+  std::map<Words, Kind> kinds;
+  for (const Outcome& outcome : run.outcomes) {
+    if (outcome.result.status != Status::Skip) continue;
+    const Words words = words_of(outcome.result.reason);
+    Words key = words;
+    std::ranges::replace_if(key, is_size_or_use, kVaries);
+    Kind& kind = kinds.try_emplace(std::move(key), Kind{words}).first->second;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (kind.title[i] != words[i]) kind.title[i] = kVaries;
+    }
+    kind.cases.push_back(outcome.result.name);
+  }
+  std::vector<CaseGroup> groups;
+  for (auto& [key, kind] : kinds) {
+    CaseGroup& group = groups.emplace_back(CaseGroup{.cases = std::move(kind.cases)});
+    for (const std::string_view word : kind.title) group.title += word;
+  }
+  return largest_first(std::move(groups));
 }
 
 }  // namespace tilecheck::report

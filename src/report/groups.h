@@ -23,6 +23,7 @@ std::vector<CaseGroup> known_failures_by_cause(const runner::Run& run);
 // The passes and skips that go against the baseline.
 std::vector<CaseGroup> surprises(const runner::Run& run);
 
+// Reasons that differ only in sizes or uses are one group, whose title has a * where they differ.
 std::vector<CaseGroup> skips_by_reason(const runner::Run& run);
 
 }  // namespace tilecheck::report

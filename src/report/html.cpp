@@ -173,7 +173,9 @@ class PageData {
     for (const std::string& line : runner::not_executed(run)) not_executed.push_back(text(line));
     const std::vector<std::string> arguments = runner::result_arguments(run.header.options);
     return {{"name", printable(run.name)},
-            {"device", printable(describe_device(run.header))},
+            {"device", printable(run.header.device.name)},
+            {"description",
+             printable(describe_device(run.header).substr(run.header.device.name.size()))},
             {"scope", printable(fmt::format("{}: {}", run.name, describe_scope(run)))},
             {"details", printable_lines(details_of(run))},
             {"warnings", printable_lines(warnings)},

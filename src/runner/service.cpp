@@ -96,8 +96,9 @@ Message Service::dispatch(const Message& asked) {
 Message Service::open() {
   device_ = devices::open_device(device_options_);
   job::DeviceInfo info = device_->info();
-  // A profile's file can change under the same name, and it is then another device.
+  // An edited copy of a profile keeps the name inside it, and a file can change under its own.
   if (const auto profile = devices::cpu_profile(device_options_.name)) {
+    info.name = device_options_.name;
     info.details["profile_digest"] =
         fmt::format("{:016x}", stable_hash(cpu::write_profile(*profile)));
   }

@@ -63,7 +63,9 @@ class Browser:
         return answer["result"].get("value")
 
     def texts(self, selector):
-        return self.evaluate(f"[...document.querySelectorAll({selector!r})].map(e => e.textContent)")
+        return self.evaluate(
+            f"[...document.querySelectorAll({selector!r})].map(e => e.textContent)"
+        )
 
     def click(self, selector):
         self.evaluate(f"document.querySelector({selector!r}).click()")

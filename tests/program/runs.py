@@ -60,12 +60,14 @@ class RunTest(ProgramTest):
         """Gives the options for a stand-in for DXC, which runs inside the worker's start-up and
         inside each case, and so can make the worker misbehave as a driver would."""
         script = self.folder / "dxc"
-        script.write_text(f"""#!/bin/sh
+        script.write_text(
+            f"""#!/bin/sh
 [ "$1" = --version ] && {{ {on_start}; echo scripted; exit; }}
 for word; do [ "$last" = -Fo ] && output=$word; last=$word; done
 grep -q 'Sums : register' "$last" && {{ echo probed > "$output"; exit; }}
 {on_shader}
-""")
+"""
+        )
         script.chmod(0o755)
         own_cache = mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder))
         own_cache.start()

@@ -9,14 +9,20 @@ from runs import BRIEF, FAILING, FAULT, ONE, RunTest
 class Baselines(RunTest):
     def gate(self, baseline, *args, code):
         self.write("known.csv", baseline)
-        return self.tilecheck("run", ONE, FAILING, *BRIEF, "--baseline", "known.csv", *args, code=code)
+        return self.tilecheck(
+            "run", ONE, FAILING, *BRIEF, "--baseline", "known.csv", *args, code=code
+        )
 
     def test_one_run_s_failures_are_the_next_baseline(self):
         self.gate("", *FAULT, "--out", "first", code=1)
         failures = self.read("first/failures.csv")
         self.assertEqual(failures, f"{FAILING},Fail\n")
         known = self.gate(failures, *FAULT, "--out", "second", code=0).stdout
-        self.assertTrue(known.endswith("1 known failure, 0 unexpected results.\n1 passed, 1 failed, 0 skipped\n"))
+        self.assertTrue(
+            known.endswith(
+                "1 known failure, 0 unexpected results.\n1 passed, 1 failed, 0 skipped\n"
+            )
+        )
         self.assertEqual(self.read("second/failures.csv"), failures)
 
     def test_whatever_differs_from_it_fails_the_run(self):

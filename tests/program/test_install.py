@@ -66,7 +66,9 @@ class Installed(RunTest):
         self.assertRegex(libraries, r"libyaml-cpp\S* => .*/moved ")
 
     def test_the_deb_depends_on_them(self):
-        self.assertEqual(self.call("dpkg-deb", "--field", self.package(".deb"), "Package"), "tilecheck\n")
+        self.assertEqual(
+            self.call("dpkg-deb", "--field", self.package(".deb"), "Package"), "tilecheck\n"
+        )
         depends = self.call("dpkg-deb", "--field", self.package(".deb"), "Depends")
         for library in ("libc6", "libstdc++6", "libfmt", "libyaml-cpp"):
             self.assertIn(library, depends)
@@ -87,15 +89,29 @@ class Installed(RunTest):
         for index in "12":
             short = shard.replace("tilecheck run", "tilecheck run seed.matvec")
             self.call("bash", "-ec", short, folder=index, SHARD=index, **job)
-            shutil.copytree(self.folder / index / "results", self.folder / "merger/results", dirs_exist_ok=True)
+            shutil.copytree(
+                self.folder / index / "results", self.folder / "merger/results", dirs_exist_ok=True
+            )
         self.assertIn("2 of 2 shards", self.call("bash", "-ec", merge, folder="merger"))
         self.assertIn(FAILING, self.read("merger/report/junit.xml"))
 
     def test_ctest(self):
         shutil.copytree(ROOT / "examples/ci/ctest", self.folder / "project")
         args = ";".join([ONE, "seed.matvec", "--wave=32", *FAULT])
-        self.call("cmake", "-S", "project", "-B", "tree", "-G", "Ninja", f"-DTILECHECK_PROGRAM={TILECHECK}", f"-DTILECHECK_ARGS={args}")
+        self.call(
+            "cmake",
+            "-S",
+            "project",
+            "-B",
+            "tree",
+            "-G",
+            "Ninja",
+            f"-DTILECHECK_PROGRAM={TILECHECK}",
+            f"-DTILECHECK_ARGS={args}",
+        )
         self.assertIn("linalg.report (Failed)", self.call("ctest", folder="tree", code=8))
-        shutil.copy(self.folder / "tree/linalg/failures.csv", self.folder / "project/known-failures.csv")
+        shutil.copy(
+            self.folder / "tree/linalg/failures.csv", self.folder / "project/known-failures.csv"
+        )
         self.assertIn("0 tests failed out of 6", self.call("ctest", "-j2", folder="tree"))
         self.assertIn(FAILING, self.read("tree/linalg/report.html"))

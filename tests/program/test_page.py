@@ -58,12 +58,15 @@ class Page(RunTest):
         page = self.open("run", address=f"#case={FAILING}")
         is_red = """(() => {
           const canvas = document.querySelector("canvas"), size = canvas.width / 3;
-          const at = (x, y) => canvas.getContext("2d").getImageData(x * size, y * size, 1, 1).data;
-          return [0, 1].map((y) => [0, 1, 2].map((x) => +(at(x, y)[0] > at(x, y)[1])));
+          const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+          const isRed = (pixel) => +(data[4 * pixel] > data[4 * pixel + 1]);
+          return [0, 1].map((y) => [0, 1, 2].map((x) => isRed((y * canvas.width + x) * size)));
         })()"""
         self.assertEqual(page.evaluate(is_red), [[0, 1, 0], [0, 1, 0]])
-        self.assertEqual(page.texts(".shader"), [failure["evidence"]["shader"].rstrip("\n")])
-        self.assertEqual(shlex.split(page.texts(".command pre")[0])[:3], ["tilecheck", "run", FAILING])
+        self.assertEqual(page.texts(".shader"), [failure["evidence"]["shader"]])
+        self.assertEqual(
+            shlex.split(page.texts(".command pre")[0])[:3], ["tilecheck", "run", FAILING]
+        )
 
     def test_runs_stand_side_by_side(self):
         self.tilecheck("run", ONE, FAILING, *BRIEF, "--out", "good")
@@ -77,7 +80,7 @@ class Page(RunTest):
     def test_a_driver_s_text_stays_text(self):
         self.hostile_run("<b>")
         page = self.open("<b>")
-        for place in ("#runs h3", ".outcome p", ".output"):
+        for place in ("#runs p", ".outcome p", ".output"):
             self.assertIn(HOSTILE, page.texts(place)[0])
         self.assertEqual(page.texts("img"), [])
         self.assertIn("cpu:it's.json", shlex.split(page.texts(".command pre")[0]))

@@ -63,9 +63,27 @@ class Comparing(RunTest):
         self.tilecheck(*cases, *FAULT, "--out", "bad", code=1)
         self.tilecheck(*cases, "--skips", self.write("skips", ONE), "--out", "less")
         for before, after, code, line, counts in [
-            ("good", "bad", 1, f"{FAILING}: pass -> fail", "1 regression, 0 fixes, 0 passes became skips"),
-            ("bad", "good", 0, f"{FAILING}: fail -> pass", "0 regressions, 1 fix, 0 passes became skips"),
-            ("good", "less", 1, f"{ONE}: pass -> skip", "0 regressions, 0 fixes, 1 pass became a skip"),
+            (
+                "good",
+                "bad",
+                1,
+                f"{FAILING}: pass -> fail",
+                "1 regression, 0 fixes, 0 passes became skips",
+            ),
+            (
+                "bad",
+                "good",
+                0,
+                f"{FAILING}: fail -> pass",
+                "0 regressions, 1 fix, 0 passes became skips",
+            ),
+            (
+                "good",
+                "less",
+                1,
+                f"{ONE}: pass -> skip",
+                "0 regressions, 0 fixes, 1 pass became a skip",
+            ),
         ]:
             out = self.tilecheck("report", before, after, code=code).stdout
             self.assertIn(line, out)
@@ -79,12 +97,19 @@ class JUnit(RunTest):
 
     def test_each_standing_has_its_element(self):
         root = self.junit(STORED / "run", code=1)
-        elements = {case.get("name"): "".join(child.tag for child in case) for case in root.iter("testcase")}
+        elements = {
+            case.get("name"): "".join(child.tag for child in case) for case in root.iter("testcase")
+        }
         wanted = {"pass": "", "fail": "failure", "skip": "skipped", "crash": "error"}
         results = self.results(STORED / "run")
         self.assertEqual(elements, {one["name"]: wanted[one["status"]] for one in results})
         self.assertEqual(set(elements.values()), set(wanted.values()))
-        for attribute, tag in [("failures", "failure"), ("errors", "error"), ("skipped", "skipped"), ("tests", "testcase")]:
+        for attribute, tag in [
+            ("failures", "failure"),
+            ("errors", "error"),
+            ("skipped", "skipped"),
+            ("tests", "testcase"),
+        ]:
             self.assertEqual(int(root.get(attribute)), len(list(root.iter(tag))))
         self.assertIn("Run it again: tilecheck run ", root.find(".//failure").text)
 
@@ -112,9 +137,12 @@ class Formats(RunTest):
         self.assertIn("actual -372", out)
         self.assertIn("Same output as the fault vector-read-as-packed", out)
         summary = "{passed} passed, {failed} failed, {skipped} skipped"
-        self.assertEqual(out.splitlines()[-1], summary.format(**self.header(STORED / "run")["summary"]))
-        self.tilecheck("run", ONE, "--device", f"cpu:{STORED / 'profile.json'}")
-        self.tilecheck("exec", STORED / "pipeline.yaml", STORED / "pipeline.dxil")
+        self.assertEqual(
+            out.splitlines()[-1], summary.format(**self.header(STORED / "run")["summary"])
+        )
+        self.tilecheck("run", FAILING, "--device", f"cpu:{STORED / 'profile.json'}")
+        for name in ("pipeline", "extensions"):
+            self.tilecheck("exec", STORED / f"{name}.yaml", STORED / f"{name}.dxil")
 
     def test_no_field_of_version_1_has_gone(self):
         self.tilecheck("run", FAILING, *FAULT, "--out", "out", code=1)
@@ -151,4 +179,6 @@ class Formats(RunTest):
             ("[" * 100000 + "\n", "nested too deeply"),
         ]:
             self.write("run/results.jsonl", first + line)
-            self.assertRegex(self.tilecheck("report", "run", code=2).stderr, f"results.jsonl:2: .*{words}")
+            self.assertRegex(
+                self.tilecheck("report", "run", code=2).stderr, f"results.jsonl:2: .*{words}"
+            )

@@ -48,7 +48,9 @@ class Commands(RunTest):
             self.assertIn(part, shown)
 
     def test_captured_capabilities_give_the_same_skips(self):
-        self.write("mine.json", self.tilecheck("caps", "--device=cpu:warp-preview", "--json").stdout)
+        self.write(
+            "mine.json", self.tilecheck("caps", "--device=cpu:warp-preview", "--json").stdout
+        )
         skips = [
             with_status(self.run_cases("seed", "--device", device, "--wave", 8), "skip")
             for device in ("cpu:warp-preview", "cpu:mine.json")
@@ -92,6 +94,15 @@ class Output(RunTest):
         out = self.tilecheck("run", case, "--device", "cpu:warp-preview", code=3).stdout
         self.assertRegex(out, f"skip {case}: .*I32.*not supported")
 
+    def test_skips_are_counted_by_kind(self):
+        self.tilecheck(
+            "run", "splat.*f64*", "--device", "cpu:tier1-minimum", "--out", "out", code=3
+        )
+        self.assertGreater(len({one["reason"] for one in self.results("out")}), 2)
+        summary = self.tilecheck("report", "out", code=3).stdout
+        scopes = re.findall(r"cases: construction of Matrix<F64, \*, \*, \*, (\w+)>", summary)
+        self.assertEqual(sorted(scopes), ["ThreadGroup", "Wave"])
+
     def test_a_driver_cannot_command_the_terminal(self):
         out = self.hostile_run("out").stdout
         self.assertIn(r"\x1b[2J\xff", out)
@@ -105,7 +116,9 @@ class Output(RunTest):
         none = self.tilecheck("run", *device, "--skips", "skips", "--out", "out", code=3).stdout
         left = self.read("out/not-executed.txt").splitlines()
         self.assertEqual(len(left), int(count))
-        self.assertIn(f"0 of {count} advertised configurations executed. Not executed:\n  {left[0]}", none)
+        self.assertIn(
+            f"0 of {count} advertised configurations executed. Not executed:\n  {left[0]}", none
+        )
         self.assertIn(left[-1], self.tilecheck("report", "out", "--verbose", code=3).stdout)
 
     def test_only_a_terminal_gets_a_bar(self):
@@ -142,7 +155,9 @@ class BringUp(RunTest):
         result = self.run_cases(FAILING, *FAULT, *BRIEF, "--repeat", 3, code=1)[FAILING]
         self.assertIn("failed in 3 of 3 runs", result["reason"])
         third = "echo >> calls; [ $(wc -l < calls) = 3 ] && kill -SEGV $PPID; exit 1"
-        result = self.run_cases(ONE, *self.scripted_compiler(on_shader=third), *BRIEF, "--repeat", 9, code=1)
+        result = self.run_cases(
+            ONE, *self.scripted_compiler(on_shader=third), *BRIEF, "--repeat", 9, code=1
+        )
         self.assertEqual((result[ONE]["status"], len(self.read("calls"))), ("crash", 3))
 
     def test_a_skip_list_keeps_cases_from_running(self):

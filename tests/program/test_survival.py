@@ -25,20 +25,36 @@ class Isolation(RunTest):
         self.assertEqual(results[ONE]["status"], "pass")
         for name in products:
             self.assertIn("signal 6 (SIGABRT)", results[name]["reason"])
-            self.assertEqual(results[name]["output"], "planted fault: crashing in a matrix product\n")
+            self.assertEqual(
+                results[name]["output"], "planted fault: crashing in a matrix product\n"
+            )
 
     def test_a_new_worker_goes_on(self):
         results = self.run_cases("seed.matvec", "--fault", "crash-on-matvec-bias", *BRIEF, code=1)
-        biased = {name for name, one in results.items() if one["parameters"]["operation"] == "matvec_add"}
+        biased = {
+            name for name, one in results.items() if one["parameters"]["operation"] == "matvec_add"
+        }
         self.assertEqual(with_status(results, "crash"), biased)
         self.assertEqual(with_status(results, "pass"), set(results) - biased)
         self.assertIn("crash pass", " ".join(one["status"] for one in results.values()))
 
     def test_a_hang_is_a_timeout(self):
         products = self.products(2)
-        done = self.tilecheck("run", *products, "--fault", "hang-on-multiply", "--timeout", 0.5, "--out", "out", code=1)
+        done = self.tilecheck(
+            "run",
+            *products,
+            "--fault",
+            "hang-on-multiply",
+            "--timeout",
+            0.5,
+            "--out",
+            "out",
+            code=1,
+        )
         self.assertTrue(done.stdout.endswith("0 passed, 2 failed, 0 skipped\n"))
-        self.assertEqual(self.read("out/failures.csv").split(), [f"{name},Timeout" for name in sorted(products)])
+        self.assertEqual(
+            self.read("out/failures.csv").split(), [f"{name},Timeout" for name in sorted(products)]
+        )
 
     def test_a_crash_in_a_query(self):
         results = self.run_cases(ONE, FAILING, "--fault", "crash-on-query", code=1)
@@ -63,7 +79,9 @@ class Isolation(RunTest):
         self.assertEqual([one["status"] for one in self.results("out")], ["crash", "fail"])
 
     def test_no_process_outlives_its_parent(self):
-        stuck = self.scripted_compiler(on_shader="echo $PPID $$ > ids.part; mv ids.part ids; exec sleep 600")
+        stuck = self.scripted_compiler(
+            on_shader="echo $PPID $$ > ids.part; mv ids.part ids; exec sleep 600"
+        )
         for way in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP):
             with self.subTest(way):
                 process = self.start("run", ONE, *stuck, *BRIEF)
@@ -85,11 +103,22 @@ class Resuming(RunTest):
         for way in (signal.SIGINT, signal.SIGKILL):
             with self.subTest(way):
                 out = way.name
-                args = ("run", PASSING, product, "--fault", "hang-on-multiply", *BRIEF, "--out", out)
+                args = (
+                    "run",
+                    PASSING,
+                    product,
+                    "--fault",
+                    "hang-on-multiply",
+                    *BRIEF,
+                    "--out",
+                    out,
+                )
                 process = self.start(*args)
                 started = self.folder / out / "started.txt"
                 wait_until(lambda path=started: path.exists() and product in path.read_text())
-                self.assertIn("another run is writing", self.tilecheck(*args, "--resume", code=3).stderr)
+                self.assertIn(
+                    "another run is writing", self.tilecheck(*args, "--resume", code=3).stderr
+                )
                 process.send_signal(way)
                 self.assertEqual(process.wait(), -way)
                 before = self.results(out)
@@ -98,7 +127,9 @@ class Resuming(RunTest):
 
                 done = self.tilecheck(*args, "--resume", "--timeout", 0.2, code=1)
                 self.assertIn(f"{product} was running", done.stderr)
-                self.assertTrue(done.stdout.endswith(f"{len(before)} passed, 1 failed, 0 skipped\n"))
+                self.assertTrue(
+                    done.stdout.endswith(f"{len(before)} passed, 1 failed, 0 skipped\n")
+                )
                 self.assertEqual(self.results(out)[:-1], before)  # Their times too: none ran again.
                 self.assert_each_case_once(out, PASSING, product)
 
@@ -115,7 +146,16 @@ class Resuming(RunTest):
         self.assertIn("results.jsonl:1: ", self.tilecheck(*args, "--resume", code=2).stderr)
 
     def test_after_a_full_disk(self):
-        args = ("run", "seed.contention", "--device", "cpu:warp-preview", "--wave", 4, "--fault", "accumulate-not-atomic")
+        args = (
+            "run",
+            "seed.contention",
+            "--device",
+            "cpu:warp-preview",
+            "--wave",
+            4,
+            "--fault",
+            "accumulate-not-atomic",
+        )
         whole = self.tilecheck(*args, "--out", "whole", code=1).stdout
         size = (self.folder / "whole/results.jsonl").stat().st_size
         for room in (100, size * 3 // 4):
@@ -135,7 +175,9 @@ class Resuming(RunTest):
         self.write("mine.json", json.dumps(profile))
         args = ("run", ONE, "--device", "cpu:mine.json", "--out", "out")
         self.tilecheck(*args)
-        contents = lambda: {path.name: path.read_bytes() for path in (self.folder / "out").iterdir()}
+        contents = lambda: {
+            path.name: path.read_bytes() for path in (self.folder / "out").iterdir()
+        }
         before = contents()
         self.assertIn("already holds a run", self.tilecheck(*args, code=2).stderr)
         for more, cause in [
@@ -147,7 +189,9 @@ class Resuming(RunTest):
             (FAULT, "fault"),
             ([FAILING], "patterns"),
         ]:
-            self.assertIn(f"it has {cause}", self.tilecheck(*args, "--resume", *more, code=2).stderr)
+            self.assertIn(
+                f"it has {cause}", self.tilecheck(*args, "--resume", *more, code=2).stderr
+            )
         profile["choices"]["sum_rounding"] = "toward_zero"
         self.write("mine.json", json.dumps(profile))
         self.assertIn("profile", self.tilecheck(*args, "--resume", code=2).stderr)

@@ -47,7 +47,7 @@ class Device final : public job::Device {
         truth_(std::move(profile_.capabilities)),
         correct_(profile_.choices),
         fault_(options.fault ? make_fault(*options.fault, profile_.choices) : nullptr),
-        misreported_(fault_ ? fault_->misreport(truth_) : nullptr),
+        misreported_(fault_ && !options.assumes_caps ? fault_->misreport(truth_) : nullptr),
         observer_(options.observer),
         threads_(fault_ || observer_ != nullptr ? 1 : std::max(options.threads, 1U)) {}
 

@@ -15,6 +15,7 @@ struct Options {
   unsigned threads = 1;
   std::optional<std::string> fault;
   Observer* observer = nullptr;  // Not owned.
+  bool assumes_caps = false;     // A fault then leaves the answers alone: nobody asks for them.
 };
 
 // Throws InputError for an unknown fault.

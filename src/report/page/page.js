@@ -11,7 +11,8 @@ function element(tag, properties, ...children) {
   const [name, ...classes] = tag.split(".");
   const made = Object.assign(document.createElement(name), properties);
   made.classList.add(...classes);
-  for (const child of children.flat(2)) if (child) made.append(child);
+  for (const child of children.flat(2))
+    if (child) made.append(child);
   return made;
 }
 
@@ -45,7 +46,8 @@ const cases = data.cases.map(([name, parameters], index) => ({
   name,
   parameters: parameters.map(text),
   // For each run; null where it has no result. A plain pass is stored as 0.
-  outcomes: data.runs.map((run) => (run.outcomes[index] === 0 ? { status: "pass" } : run.outcomes[index])),
+  outcomes:
+    data.runs.map((run) => (run.outcomes[index] === 0 ? {status: "pass"} : run.outcomes[index])),
 }));
 
 function parameter(test, key) {
@@ -60,12 +62,17 @@ function kindOf(outcome) {
 }
 
 function countKinds(tests, run) {
-  const counts = { pass: 0, fail: 0, known: 0, skip: 0, none: 0 };
+  const counts = {pass: 0, fail: 0, known: 0, skip: 0, none: 0};
   for (const test of tests) ++counts[kindOf(test.outcomes[run])];
   return counts;
 }
 
-const kindWords = { pass: "passed", fail: "failed", known: "failed as the baseline expects", skip: "skipped" };
+const kindWords = {
+  pass: "passed",
+  fail: "failed",
+  known: "failed as the baseline expects",
+  skip: "skipped"
+};
 const runNumber = (run) => severalRuns && element("span.run-number", {}, String(run + 1));
 
 // ---- The filter. All of it but the subset is kept in the address, so a view can be linked to.
@@ -78,12 +85,18 @@ const statuses = {
   skipped: someRunHas("skip"),
 };
 if (severalRuns) {
-  statuses.different = ({ outcomes }) => outcomes.some((one) => one?.status !== outcomes[0]?.status);
+  statuses.different = ({outcomes}) => outcomes.some((one) => one?.status !== outcomes[0]?.status);
 }
-const view = { words: "", status: "all", subset: null, chosen: null };
+const view = {
+  words: "",
+  status: "all",
+  subset: null,
+  chosen: null
+};
 
 function searchText(test) {
-  const known = test.outcomes.flatMap((one) => (one ? [one.status, text(one.reason), one.matches] : []));
+  const known =
+    test.outcomes.flatMap((one) => (one ? [one.status, text(one.reason), one.matches] : []));
   return (test.searchText ??= [test.name, test.parameters, known].flat(2).join(" ").toLowerCase());
 }
 
@@ -96,17 +109,18 @@ function hasInOrder(whole, pieces) {
 }
 
 function applyFilter() {
-  const words = view.words.toLowerCase().split(/\s+/).filter(Boolean).map((word) => word.split("*"));
-  const found = (view.subset?.tests ?? cases).filter((test) =>
-    words.every((pieces) => hasInOrder(searchText(test), pieces)));
+  const words =
+    view.words.toLowerCase().split(/\s+/).filter(Boolean).map((word) => word.split("*"));
+  const found = (view.subset?.tests ??
+    cases).filter((test) => words.every((pieces) => hasInOrder(searchText(test), pieces)));
   for (const button of $("#statuses").children) {
     button.textContent = `${button.value} ${number(found.filter(statuses[button.value]).length)}`;
     button.ariaPressed = button.value === view.status;
   }
-  $("#subset").replaceChildren(view.subset
-    ? element("button", { title: "Remove this filter", onclick: () => update({ subset: null }) },
-      `${view.subset.title} ×`)
-    : "");
+  $("#subset").replaceChildren(view.subset ?
+      element("button", {title: "Remove this filter", onclick: () => update({subset: null})},
+        `${view.subset.title} ×`) :
+      "");
 
   const shown = found.filter(statuses[view.status]);
   $("#list").replaceChildren(shown.length ? "" : element("p.faint", {}, "No case matches."));
@@ -122,7 +136,7 @@ function update(change) {
 }
 
 function showSubset(title, tests, status = "all") {
-  update({ subset: { title, tests }, words: "", status, chosen: null });
+  update({subset: {title, tests}, words: "", status, chosen: null});
   $("#cases").scrollIntoView();
 }
 
@@ -130,10 +144,13 @@ function choose(test) {
   view.chosen = test;
   for (const row of $("#list").children) row.ariaCurrent = test && row.test === test;
   $("#detail").replaceChildren(test ? drawDetail(test) : "");
+  // The operations come last, below the declarations.
+  for (const shader of document.querySelectorAll(".shader")) shader.scrollTop = shader.scrollHeight;
 }
 
 function writeAddress() {
-  const fields = new URLSearchParams({ filter: view.words, status: view.status, case: view.chosen?.name ?? "" });
+  const fields =
+    new URLSearchParams({filter: view.words, status: view.status, case: view.chosen?.name ?? ""});
   history.replaceState(null, "", "#" + fields);
 }
 
@@ -142,15 +159,19 @@ function readAddress() {
   const chosen = cases.find((test) => test.name === fields.get("case"));
   const usual = (chosen ? statuses.failed(chosen) : cases.some(statuses.failed)) ? "failed" : "all";
   const status = Object.hasOwn(statuses, fields.get("status")) ? fields.get("status") : usual;
-  update({ words: fields.get("filter") ?? "", status, subset: null, chosen });
+  update({words: fields.get("filter") ?? "", status, subset: null, chosen});
 }
 
 function startFilter() {
-  $("#statuses").append(...Object.keys(statuses).map((status) =>
-    element("button", { value: status, onclick: () => update({ status }) })));
-  $("#filter input").oninput = (event) => update({ words: event.target.value });
+  $("#statuses")
+    .append(...Object.keys(statuses).map(
+      (status) => element("button", {value: status, onclick: () => update({status})})));
+  $("#filter input").oninput = (event) => update({words: event.target.value});
   $("#list").onkeydown = (event) => {
-    const next = { ArrowDown: event.target.nextElementSibling, ArrowUp: event.target.previousElementSibling }[event.key];
+    const next = {
+      ArrowDown: event.target.nextElementSibling,
+      ArrowUp: event.target.previousElementSibling
+    }[event.key];
     if (!next?.test) return;
     event.preventDefault();
     next.focus();
@@ -169,11 +190,12 @@ function drawStatus(outcome) {
 }
 
 function drawRow(test) {
-  return element("button.row.mono", { test, onclick: () => choose(test) },
-    test.outcomes.map(drawStatus), element("span", {}, test.name));
+  return element("button.row.mono", {test, onclick: () => choose(test)},
+    test.outcomes.map(drawStatus),
+    element("span", {}, test.name.split(/(?<=\.)/).map((part) => [part, element("wbr")])));
 }
 
-function drawHeatMap({ rows, columns, map }) {
+function drawHeatMap({rows, columns, map}) {
   const digits = text(map);
   // A long vector is folded, as one line of it would be too thin to see.
   const count = rows * columns;
@@ -182,38 +204,46 @@ function drawHeatMap({ rows, columns, map }) {
   const down = Math.ceil(count / across);
   const size = Math.max(1, Math.min(20, Math.floor(384 / across), Math.floor(192 / down)));
   const side = size > 3 ? size - 1 : size;
-  const canvas = element("canvas", { width: across * size, height: down * size, role: "img", ariaLabel: "The wrong elements" });
+  const canvas = element("canvas",
+    {width: across * size, height: down * size, role: "img", ariaLabel: "The wrong elements"});
   const context = canvas.getContext("2d");
   const style = getComputedStyle(document.body);
   const isWrong = (at) => (parseInt(digits[at >> 2], 16) & (8 >> (at & 3))) !== 0;
   for (const wrong of [false, true]) {
     context.fillStyle = style.getPropertyValue(wrong ? "--fail" : "--pass");
     for (let at = 0; at < count; ++at) {
-      if (isWrong(at) === wrong) context.fillRect((at % across) * size, Math.floor(at / across) * size, side, side);
+      if (isWrong(at) === wrong)
+        context.fillRect((at % across) * size, Math.floor(at / across) * size, side, side);
     }
   }
-  canvas.onmousemove = ({ offsetX, offsetY }) => {
+  canvas.onmousemove = ({offsetX, offsetY}) => {
     const shown = (size * canvas.clientWidth) / canvas.width;
     const at = Math.floor(offsetY / shown) * across + Math.floor(offsetX / shown);
-    canvas.title = `row ${Math.floor(at / columns)}, column ${at % columns}: ${isWrong(at) ? "wrong" : "right"}`;
+    canvas.title =
+      `row ${Math.floor(at / columns)}, column ${at % columns}: ${isWrong(at) ? "wrong" : "right"}`;
   };
-  const caption = `${rows} × ${columns}${folded ? `, ${across} to a line` : ""}; wrong elements are red`;
+  const caption =
+    `${rows} × ${columns}${folded ? `, ${across} to a line` : ""}; wrong elements are red`;
   return [canvas, element("p.faint", {}, caption)];
 }
 
 function drawMismatch(mismatch) {
   const row = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
   return element("div.mismatch", {},
-    element("p", {}, element("b", {}, mismatch.buffer), `: ${number(mismatch.wrong)} of ${number(mismatch.total)} differ`),
+    element("p", {}, element("b", {}, mismatch.buffer),
+      `: ${number(mismatch.wrong)} of ${number(mismatch.total)} differ`),
     mismatch.rows && drawHeatMap(mismatch),
-    element("table.mono", {}, row("th", ["at", "expected", "actual"]), mismatch.first.map((one) => row("td", one.map(text)))),
+    element("table.mono", {}, row("th", ["at", "expected", "actual"]),
+      mismatch.first.map((one) => row("td", one.map(text)))),
     element("p", {}, element("span.faint", {}, "Rule: "), text(mismatch.rule)));
 }
 
 function drawShader(lines) {
-  const operations = /\b(Multiply\w*|\w*Accumulate|OuterProduct|Splat|Cast|Convert|GetCoordinate|Load|Store)\b(?=[(<])/;
-  const pieces = lines.map(text).join("\n").split(operations);
-  return element("pre.shader", {}, pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece)));
+  const operations =
+    /\b(Multiply\w*|\w*Accumulate|OuterProduct|Splat|Cast|Convert|GetCoordinate|Load|Store)\b(?=[(<])/;
+  const drawPiece = (piece, at) => (at % 2 ? element("mark", {}, piece) : piece);
+  const drawLine = (line) => element("div", {}, `${text(line)}\n`.split(operations).map(drawPiece));
+  return element("pre.shader", {}, lines.map(drawLine));
 }
 
 function drawCommand(command) {
@@ -222,29 +252,32 @@ function drawCommand(command) {
     getSelection().selectAllChildren(line);
     navigator.clipboard?.writeText(command);
   };
-  return element("div.command", {}, line, element("button.copy", { onclick: copy }, "Copy"));
+  return element("div.command", {}, line, element("button.copy", {onclick: copy}, "Copy"));
 }
 
 function drawOutcome(test, outcome, run) {
-  const fact = (title, value) => value && element("p", {}, element("span.faint", {}, `${title}: `), value);
-  const { reason, note, matches, waves, emulated, output, mismatches, shader } = outcome ?? {};
+  const fact = (title, value) =>
+    value && element("p", {}, element("span.faint", {}, `${title}: `), value);
+  const {reason, note, matches, waves, emulated, output, mismatches, shader} = outcome ?? {};
   return element("div.outcome", {},
-    element("p", {}, runNumber(run), drawStatus(outcome), " ", outcome ? text(reason) : "not in this run"),
-    fact("Baseline", text(note)),
-    fact("Same output as the fault", matches?.join(" or ")),
-    fact("Wave sizes", text(waves)),
-    fact("Emulated", text(emulated)),
-    text(output) && [element("p.faint", {}, "The driver's last output:"), element("pre.output", {}, text(output))],
-    shader && element("div.evidence", {}, mismatches.length > 0 && element("div", {}, mismatches.map(drawMismatch)),
-      drawShader(data.shaders[shader - 1])),
+    element("p", {}, runNumber(run), drawStatus(outcome), " ",
+      outcome ? text(reason) : "not in this run"),
+    fact("Baseline", text(note)), fact("Same output as the fault", matches?.join(" or ")),
+    fact("Wave sizes", text(waves)), fact("Emulated", text(emulated)),
+    text(output) &&
+      [
+        element("p.faint", {}, "The driver's last output:"), element("pre.output", {}, text(output))
+      ],
+    shader &&
+      element("div.evidence", {},
+        mismatches.length > 0 && element("div.mismatches", {}, mismatches.map(drawMismatch)),
+        drawShader(data.shaders[shader - 1])),
     outcome && drawCommand(`tilecheck run ${test.name} ${data.runs[run].arguments}`));
 }
 
 function drawDetail(test) {
   const purpose = test.outcomes.map((one) => text(one?.purpose)).find(Boolean);
-  return element("div", {},
-    element("h3", {}, test.name),
-    purpose && element("p", {}, purpose),
+  return element("div", {}, element("h3", {}, test.name), purpose && element("p", {}, purpose),
     element("p.tags", {}, test.parameters.map((pair) => element("span", {}, pair))),
     test.outcomes.map((outcome, run) => drawOutcome(test, outcome, run)));
 }
@@ -260,28 +293,29 @@ function drawRun(run, index) {
     return made;
   };
   return element("div.card", {},
-    element("h3", {}, runNumber(index), run.device),
+    element("p", {}, runNumber(index), element("b", {}, run.device), run.description),
     element("div.bar", {}, kinds.map(segment)),
-    element("p.counts", {}, kinds.map((kind) => element(`span.as-${kind}`, {}, `${number(counts[kind])} ${kindWords[kind]}`))),
+    element("p.counts", {},
+      kinds.map(
+        (kind) => element(`span.as-${kind}`, {}, `${number(counts[kind])} ${kindWords[kind]}`))),
     run.warnings.map((warning) => element("p.warning", {}, warning)),
     element("details.faint", {}, element("summary", {}, run.scope),
       run.details.map((line) => element("p.mono", {}, line))));
 }
 
-function drawGroup({ title, subtitle, explanation, cases: members }, kind) {
+function drawGroup({title, subtitle, explanation, cases: members}, kind) {
   const onclick = () => showSubset(title, members.map((index) => cases[index]));
-  return element("button.card", { onclick },
-    element(`b.as-${kind}`, {}, number(members.length)),
+  return element("button.card", {onclick}, element(`b.as-${kind}`, {}, number(members.length)),
     element("div", {}, element("h3", {}, title), explanation.map((line) => element("p", {}, line)),
       subtitle && element("p.faint", {}, subtitle)));
 }
 
-function drawSkip({ title, cases: members }) {
+function drawSkip({title, cases: members}) {
   const onclick = () => showSubset("one reason to skip", members.map((index) => cases[index]));
-  return element("button.reason", { onclick }, element("b", {}, number(members.length)), title);
+  return element("button.reason", {onclick}, element("b", {}, number(members.length)), title);
 }
 
-function drawAdvertised({ advertised, not_executed: left }) {
+function drawAdvertised({advertised, not_executed: left}) {
   const line = `${number(advertised - left.length)} of ${number(advertised)} were executed.`;
   if (left.length === 0) return element("p", {}, line);
   return element("details", {}, element("summary", {}, `${line} These were not:`),
@@ -291,7 +325,8 @@ function drawAdvertised({ advertised, not_executed: left }) {
 // Draws a part for each run that has something to say, and hides the section if none has.
 function fillSection(id, hasSome, draw) {
   const heading = (run, index) => severalRuns && element("p", {}, runNumber(index), run.name);
-  const parts = data.runs.map((run, index) => hasSome(run) && element("div", {}, heading(run, index), draw(run)));
+  const parts = data.runs.map(
+    (run, index) => hasSome(run) && element("div", {}, heading(run, index), draw(run)));
   $(`#${id} > div`).append(...parts.filter(Boolean));
   $(`#${id}`).hidden = !parts.some(Boolean);
 }
@@ -300,39 +335,53 @@ function drawCell(tests, title, run) {
   const counts = countKinds(tests, run);
   const failed = counts.fail + counts.known;
   const kind = ["fail", "known", "pass", "skip"].find((one) => counts[one] > 0);
-  const words = Object.keys(kindWords).filter((one) => counts[one] > 0).map((one) => `${counts[one]} ${kindWords[one]}`);
+  const words = Object.keys(kindWords)
+                  .filter((one) => counts[one] > 0)
+                  .map((one) => `${counts[one]} ${kindWords[one]}`);
   const label = `${title}${severalRuns ? ` on ${data.runs[run].name}` : ""}: ${words.join(", ")}`;
-  return element(`button.cell.${kind}${counts.skip > 0 ? ".partly" : ""}`,
-    { title: label, ariaLabel: label, disabled: !kind, onclick: () => showSubset(title, tests, failed > 0 ? "failed" : "all") },
+  return element(`button.cell.${kind}${counts.skip > 0 ? ".partly" : ""}`, {
+    title: label,
+    ariaLabel: label,
+    disabled: !kind,
+    onclick: () => showSubset(title, tests, failed > 0 ? "failed" : "all")
+  },
     failed > 0 && (severalRuns || failed > 99 ? "×" : String(failed)));
 }
 
 // The known values in their own order, then the others, then none.
 function ordered(values, known) {
-  const rank = (value) => (value === "" ? known.length + 1 : known.includes(value) ? known.indexOf(value) : known.length);
+  const rank = (value) => (value === "" ? known.length + 1 :
+      known.includes(value)             ? known.indexOf(value) :
+                                          known.length);
   return [...values].sort((a, b) => rank(a) - rank(b) || a.localeCompare(b));
 }
+
+// Cases without a scope share one column.
+const columnOf = (test) => (parameter(test, "scope") ? parameter(test, "type") : "");
 
 function drawGrid() {
   const byScope = groupBy(cases, (test) => parameter(test, "scope"));
   const scopes = ordered(byScope.keys(), data.scopes).map((scope) => ({
     scope,
-    types: ordered(new Set(byScope.get(scope).map((test) => parameter(test, "type"))), data.types),
+    types: ordered(new Set(byScope.get(scope).map(columnOf)), data.types),
   }));
   const acrossScopes = (draw) => scopes.map((one) => [element("td.gap"), draw(one)].flat());
   const drawOperation = ([operation, tests]) => {
-    const cells = groupBy(tests, (test) => `${parameter(test, "scope")} ${parameter(test, "type")}`);
+    const cells = groupBy(tests, (test) => `${parameter(test, "scope")} ${columnOf(test)}`);
     const drawCells = (key) => cells.has(key) &&
-      element("div", {}, data.runs.map((_, run) => drawCell(cells.get(key), `${operation} ${key}`.trim(), run)));
-    return element("tr", {}, element("th", { scope: "row" }, operation),
-      acrossScopes(({ scope, types }) => types.map((type) => element("td", {}, drawCells(`${scope} ${type}`)))));
+      element("div", {},
+        data.runs.map((_, run) => drawCell(cells.get(key), `${operation} ${key}`.trim(), run)));
+    return element("tr", {}, element("th", {scope: "row"}, operation),
+      acrossScopes(
+        ({scope, types}) => types.map((type) => element("td", {}, drawCells(`${scope} ${type}`)))));
   };
-  const table = element("table", {},
-    element("tr", {}, element("td.gap"), acrossScopes(({ scope, types }) =>
-      element("th", { scope: "colgroup", colSpan: types.length }, scope || "no scope"))),
-    element("tr", {}, element("td.gap"), acrossScopes(({ types }) =>
-      types.map((type) => element("th", { scope: "col" }, element("span", {}, type || "any"))))),
-    [...groupBy(cases, (test) => parameter(test, "operation"))].map(drawOperation));
+  const table =
+    element("table", {}, element("tr", {}, element("td.gap"), acrossScopes(({scope,
+      types}) => element("th", {scope: "colgroup", colSpan: types.length}, scope))),
+      element("tr", {}, element("td.gap"),
+        acrossScopes(({types}) => types.map((type) => element("th", {scope: "col"},
+                                              element("span", {}, type || "other"))))),
+      [...groupBy(cases, (test) => parameter(test, "operation"))].map(drawOperation));
   table.style.setProperty("--cell-width", severalRuns ? "10px" : "21px");
   $("#grid .scroll").append(table);
   if (severalRuns) $(".legend").append(" · each cell has the runs side by side");
@@ -343,11 +392,14 @@ $("#runs").append(...data.runs.map(drawRun));
 fillSection("changes", (run) => run.changes.length > 0,
   (run) => element("div.cards", {}, run.changes.map((group) => drawGroup(group, group.kind))));
 fillSection("diagnoses", (run) => run.diagnoses.length > 0,
-  (run) => appendPaged(element("div.cards"), run.diagnoses, 8, (group) => drawGroup(group, "fail")));
+  (run) =>
+    appendPaged(element("div.cards"), run.diagnoses, 8, (group) => drawGroup(group, "fail")));
 fillSection("baseline", (run) => run.known.length + run.surprises.length > 0,
   (run) => element("div.cards", {}, run.surprises.map((group) => drawGroup(group, "fail")),
-    run.known.map((group) => drawGroup({ ...group, title: "Known failures", subtitle: group.title }, "known"))));
-fillSection("skips", (run) => run.skips.length > 0, (run) => appendPaged(element("div"), run.skips, 12, drawSkip));
+    run.known.map(
+      (group) => drawGroup({...group, title: "Known failures", subtitle: group.title}, "known"))));
+fillSection("skips", (run) => run.skips.length > 0,
+  (run) => appendPaged(element("div"), run.skips, 12, drawSkip));
 fillSection("advertised", (run) => run.advertised > 0, drawAdvertised);
 drawGrid();
 startFilter();
