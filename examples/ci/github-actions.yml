@@ -36,11 +36,9 @@ jobs:
       # scripts/run takes recent Vulkan headers and glslang from conda-forge.
       - name: Install micromamba
         if: steps.cache.outputs.cache-hit != 'true'
-        run: |
-          apt-get update
-          apt-get install --yes bzip2 ca-certificates curl
-          curl --fail --location https://micro.mamba.pm/api/micromamba/linux-64/latest |
-            tar --extract --bzip2 --directory /usr/local bin/micromamba
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Build
         if: steps.cache.outputs.cache-hit != 'true'
         run: |
