@@ -131,6 +131,7 @@ Operand matrix_operand(Plan& plan, const Contention& test, const Expr& which) {
   return {plan.load(slot, MatrixUse::Accumulator, test.type.scope, which),
           [=](Data& data, std::uint32_t count) {
             std::vector<Matrix> addends;
+            addends.reserve(count);
             for (std::uint32_t i = 0; i < count; ++i) {
               const Matrix& addend = addends.emplace_back(terms(data.random(), test, slot.shape));
               data.put(slot,
@@ -148,6 +149,7 @@ Operand vector_operand(Plan& plan, const Contention& test, const Expr& which) {
             const Matrix rows = terms(data.random(), test, slot.shape);
             data.put(slot, rows);
             std::vector<Matrix> addends;
+            addends.reserve(count);
             for (std::uint32_t i = 0; i < count; ++i) {
               addends.push_back(block(rows, {i, 0}, test.type.shape));
             }
@@ -172,6 +174,7 @@ Operand outer_operand(Plan& plan, const Contention& test, const Expr& which) {
             data.put(left, u);
             data.put(right, v);
             std::vector<Matrix> addends;
+            addends.reserve(count);
             for (std::uint32_t i = 0; i < count; ++i) {
               addends.push_back(oracle::matrix_of(
                   test.type.component, test.type.shape,

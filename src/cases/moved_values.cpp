@@ -1,5 +1,7 @@
 #include "cases/moved_values.h"
 
+#include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "cases/values.h"
@@ -11,8 +13,8 @@ using oracle::Bits;
 
 std::vector<Bits> special_bits(ComponentType type) {
   if (size_of(type) == 1) {
-    std::vector<Bits> codes;
-    for (Bits code = 0; code < 256; ++code) codes.push_back(code);
+    std::vector<Bits> codes(256);
+    std::iota(codes.begin(), codes.end(), 0);
     return codes;
   }
   const Bits sign = Bits{1} << (8 * size_of(type) - 1);

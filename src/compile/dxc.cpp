@@ -162,7 +162,7 @@ std::string build_stamp(const fs::path& program) {
 std::optional<fs::path> packaged_header_folder(const fs::path& program) {
   for (const char* relative :
        {"../inc/hlsl", "../../inc/hlsl", "../include/hlsl", "../include/dxc/hlsl"}) {
-    const fs::path folder = (program.parent_path() / relative).lexically_normal();
+    fs::path folder = (program.parent_path() / relative).lexically_normal();
     if (is_file(folder / "dx/linalg.h")) return folder;
   }
   return std::nullopt;

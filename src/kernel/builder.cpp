@@ -73,7 +73,7 @@ const Expr& Builder::used(const Expr& value) const {
   } else if (const auto* operation = std::get_if<Operation>(&term)) {
     for (const Expr& operand : operation->operands) used(operand);
   }
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): callers copy it at once.
 }
 
 const Expr& Builder::used_index(const Expr& value) const {
@@ -109,7 +109,7 @@ const Place& Builder::used_place(const Place& place, const MatrixType& matrix,
             "a group-shared array has the matrix's component type, or 32-bit integers");
     check_alignment(place, matrix.scope, size_of(in_memory));
   }
-  return place;
+  return place;  // NOLINT(bugprone-return-const-ref-from-parameter): callers copy it at once.
 }
 
 Block Builder::nested(const std::function<void()>& body) {

@@ -343,8 +343,8 @@ void add_thread_scope(Cases& cases) {
     Draft draft = thread_draft("bounds.thread_load", "matvec_add", component);
     draft.with("shape", type.shape).with("layout", layout).checks({Rule::LoadBounds});
     add_cuts(cases, draft, type, layout, threads(type.shape.columns),
-             [type, layout = layout](Plan& plan, Cut cut) {
-               plan_thread_load(plan, type.component, type.shape, layout, cut);
+             [type, stored = layout](Plan& plan, Cut cut) {
+               plan_thread_load(plan, type.component, type.shape, stored, cut);
              });
   }
   for (const ComponentType component : kComponentTypes) {

@@ -259,6 +259,7 @@ void plan_shared_exchange(Plan& plan, const Tile& tile) {
 void expect_products(Plan& plan, const Operands& operands, const Slot& result) {
   plan.data([=](Data& data) {
     std::vector<oracle::AcceptableMatrix> products;
+    products.reserve(operands.c.count);
     for (std::uint32_t i = 0; i < operands.c.count; ++i) {
       products.push_back(exact_product(operands.fill(data, i), data.latitude()));
     }

@@ -133,9 +133,18 @@ Cases element_cases() {
   for (const Operation& operation : {kGet, kSet}) {
     // Each level takes the layouts in turn, and a third step keeps them from following the scope.
     std::array<std::size_t, 2> taken{};
-    for (const SampledMatrix& sample : native_samples(++turn)) {
+    for (SampledMatrix& sample : native_samples(++turn)) {
       const std::size_t number = taken[sample.level == Level::Quick ? 0 : 1]++;
-      add(cases, operation, sample, kPlainLayouts[(number + number / 4) % 2]);
+      const MatrixLayout layout = kPlainLayouts[(number + number / 4) % 2];
+      // Each Set may copy the whole matrix, so the quick level narrows the largest.
+      if (operation.rule == Rule::Set && sample.level == Level::Quick &&
+          sample.type.shape.elements() > 4096) {
+        SampledMatrix narrowed = sample;
+        narrowed.type.shape.columns = 20;
+        add(cases, operation, narrowed, layout);
+        sample.level = Level::Full;
+      }
+      add(cases, operation, sample, layout);
     }
     for (const ComponentType component : kComponentTypes) {
       if (!is_native(component)) continue;

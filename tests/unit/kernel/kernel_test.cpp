@@ -96,6 +96,7 @@ TEST(Builder, MakesNamesThatBothLanguagesAccept) {
     }
   });
   std::vector<std::string> names;
+  names.reserve(kernel.variables.size());
   for (const Variable& variable : kernel.variables) names.push_back(variable.name);
   EXPECT_THAT(names, ElementsAre("x", "x_2", "x_2_2", "the_input", "the_float4", "the_f16vec2",
                                  "source_2", "matrix1"));
