@@ -81,13 +81,15 @@ Data::Data(job::Job& job, oracle::Expectation& expectation, Rule rule, std::uint
 void Data::put(const Slot& slot, const oracle::Matrix& values, std::uint32_t index) {
   require_fit(slot, values.type, values.shape);
   Bytes& target = job_.buffers[index_of(slot.source)].bytes;
-  if (is_transposed(slot.layout)) {
-    write_matrix(target, slot.placement(index), transposed(values));
-  } else {
-    write_matrix(target, slot.placement(index), values);
+  const oracle::Placement placement = slot.placement(index);
+  if (is_transposed(slot.layout)) return write_matrix(target, placement, transposed(values));
+  if (!slot.holds_vectors) return write_matrix(target, placement, values);
+  const auto [count, length] = slot.shape;
+  for (std::uint32_t row = 0; row < count; ++row) {
+    const Bytes packed =
+        oracle::pack(slot.type, std::span(values.bits).subspan(row * length, length));
+    std::ranges::copy(packed, &target.at(address(slot.type, placement, {row, 0})));
   }
-  const WordPadding padding = word_padding(slot);
-  write_matrix(target, padding.placement, oracle::filled(ComponentType::U8, padding.bytes, 0));
 }
 
 oracle::Matrix Data::initial(const Slot& slot, std::uint32_t index) const {
@@ -127,10 +129,6 @@ void Data::expect_one_of(const Slot& slot, std::vector<oracle::AcceptableMatrix>
     leave_open(slot.readback, {slot.first.offset + used, slot.first.stride},
                {lines.rows, slot.first.stride - used});
   }
-}
-
-void Data::ignore(Buffer buffer, std::uint64_t offset, std::uint32_t size) {
-  leave_open(buffer.id, {offset, size}, {1, size});
 }
 
 void Data::relate(Buffer buffer, Rule rule,

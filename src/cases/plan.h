@@ -92,8 +92,6 @@ class Data {
   void expect(const Slot& slot, oracle::AcceptableMatrix result, const Check& check = {});
   void expect_one_of(const Slot& slot, std::vector<oracle::AcceptableMatrix> alternatives,
                      const Check& check = {});
-  // These bytes may hold anything, except where an expectation covers them too.
-  void ignore(Buffer buffer, std::uint64_t offset, std::uint32_t size);
   void relate(Buffer buffer, Rule rule,
               std::function<std::vector<oracle::Difference>(ByteSpan buffer)> violations);
 

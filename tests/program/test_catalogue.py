@@ -20,12 +20,14 @@ class Catalogue(ProgramTest):
     def test_names_are_unique_and_plain(self):
         names = self.tilecheck("list", "--level", "full").stdout.split()
         self.assertEqual(len(names), len(set(names)))
-        self.assertEqual([n for n in names if not re.fullmatch(r"[a-z0-9_]+(\.[a-z0-9_]+)+", n)], [])
+        plain = re.compile(r"[a-z0-9_]+(\.[a-z0-9_]+)+")
+        self.assertEqual([name for name in names if not plain.fullmatch(name)], [])
 
     def test_the_quick_level_has_every_pair_of_types_and_every_size(self):
         names = self.tilecheck("list").stdout
         self.assertEqual(found(r"^cast\.\w+\.(\w+)_to_(\w+)\.", names), PAIRS)
-        self.assertEqual(found(r"^convert\.(\w+)\.(\w+)\.", names), {p for p in PAIRS if p[0] != p[1]})
+        unequal = {(a, b) for a, b in PAIRS if a != b}
+        self.assertEqual(found(r"^convert\.(\w+)\.(\w+)\.", names), unequal)
         self.assertEqual(found(r"^accumulate\.\w+\.(\w+)_(\w+)\.", names), PAIRS_OF_ONE_KIND)
         triples = found(r"^multiply\.\w+\.(\w+)_(\w+)_(\w+)\.", names)
         for first, second in itertools.combinations(range(3), 2):

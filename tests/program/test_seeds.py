@@ -20,7 +20,8 @@ class Seeds(ProgramTest):
     def test_warp_preview_skips_integer_atomics_and_column_major(self):
         results = self.run_cases("seed.*", "--device", "cpu:warp-preview")
         integer = {name for name in results if ".contention." in name and ".i32." in name}
-        self.assertEqual({name.split(".")[2] for name in integer}, {"buffer", "group_shared", "vector"})
+        destinations = {name.split(".")[2] for name in integer}
+        self.assertEqual(destinations, {"buffer", "group_shared", "vector"})
         self.assertEqual(with_status(results, "skip"), integer | {"seed.matvec.f16.column_major"})
         self.assertIn("without TRANSPOSE", results["seed.matvec.f16.column_major"]["reason"])
 
@@ -40,7 +41,8 @@ class Faults(ProgramTest):
 
     def test_a_failure_prints_values_bits_count_rule_and_command(self):
         text = self.tilecheck("run", NATIVE_F32, "--fault", "vector-read-as-packed", code=1).stdout
-        for i, (expected, actual) in enumerate([(3336, -372), (-3336, 372), (-2, -130), (-254, 262)]):
+        pairs = [(3336, -372), (-3336, 372), (-2, -130), (-254, 262)]
+        for i, (expected, actual) in enumerate(pairs):
             self.assertRegex(
                 text,
                 rf"\[{i}\] +expected {expected} \(0x{expected % 2**32:08x}\)"

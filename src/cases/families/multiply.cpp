@@ -132,6 +132,7 @@ void add_limits(Cases& cases) {
     cases.push_back(multiply({ThreadGroup, types, {128, 1024, 128}}, Level::Full));
   }
   cases.push_back(multiply({Wave, {BFloat16, BFloat16, F32}, {16, 128, 16}}));
+  cases.push_back(multiply({Wave, {BFloat16, BFloat16, F32}, {64, 32, 48}, false}));
   cases.push_back(multiply({Wave, {F32, F32, F32}, {128, 128, 128}}));
   cases.push_back(multiply({Wave, {U8, I8, I32}, {128, 128, 128}, false}));
 }

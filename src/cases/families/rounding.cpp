@@ -156,9 +156,8 @@ void add_outer_products(Cases& cases) {
   for (const auto& [input, result] : {std::pair(F16, F16), {F16, F32}, {F32, F32}}) {
     const OuterProduct product{input, result, {16, 12}, 8, 2};
     for (const Distribution distribution : kDistributions) {
-      // Atomic additions may treat infinities and NaNs in their own way.
-      if (distribution == Distribution::NonFinite) continue;
       Draft draft = draft_of("rounding.outer_product", product, Rule::Precision);
+      if (distribution == Distribution::NonFinite) draft.checks({Rule::NonFinite});
       cases.push_back(rounding(draft.variant("data", name(distribution)), product,
                                threads(product.threads), distribution));
     }

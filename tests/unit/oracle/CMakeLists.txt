@@ -1,1 +1,1 @@
-tilecheck_unit_tests(USES cases)
+tilecheck_unit_tests(USES oracle)
