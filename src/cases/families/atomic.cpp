@@ -156,6 +156,17 @@ void add_hardware_matrices(Cases& cases) {
                Level::Quick);
 }
 
+// Lines that end inside a word, at a stride that makes one place's ends meet another's elements.
+void add_ragged_matrices(Cases& cases) {
+  for (const ComponentType component : {F16, I16, I8}) {
+    const Shape shape{9, size_of(component) == 1 ? 27U : 13U};
+    for (const Memory destination : {Memory::RwBuffer, shared_memory_for(component)}) {
+      add(cases, matrices(accumulator(component, shape, Wave), destination, MatrixLayout::RowMajor),
+          kOverlapping, Level::Quick);
+    }
+  }
+}
+
 // The sources agree on a conversion only into a packed array, which names its type.
 void add_conversions(Cases& cases) {
   std::size_t turn = 0;
@@ -212,6 +223,7 @@ Cases atomic_cases() {
   Cases cases;
   add_hardware_matrices(cases);
   add_matrices(cases);
+  add_ragged_matrices(cases);
   add_conversions(cases);
   add_vectors(cases);
   add_outer_products(cases);
