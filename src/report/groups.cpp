@@ -21,8 +21,8 @@ using Members = std::vector<const Outcome*>;
 using Title = std::optional<std::string>;
 
 std::vector<CaseGroup> largest_first(std::vector<CaseGroup> groups) {
-  std::stable_sort(groups.begin(), groups.end(), [](const CaseGroup& a, const CaseGroup& b) {
-    return a.cases.size() > b.cases.size();
+  std::sort(groups.begin(), groups.end(), [](const CaseGroup& a, const CaseGroup& b) {
+    return a.cases.size() != b.cases.size() ? a.cases.size() > b.cases.size() : a.cases < b.cases;
   });
   return groups;
 }

@@ -124,8 +124,6 @@ Run merge(Shards shards) {
       twice != run.outcomes.end()) {
     throw InputError(fmt::format("{} has a result in two shards of {}", name_of(*twice), run.name));
   }
-  std::ranges::stable_sort(run.header.diagnoses, std::greater(),
-                           [](const Diagnosis& one) { return one.cases.size(); });
   return run;
 }
 

@@ -156,8 +156,9 @@ std::vector<Positions> group_by_shader(std::span<const Case> catalogue,
 Positions take_shard(std::span<const Case> catalogue, const Positions& positions, Shard shard) {
   if (shard.count == 1) return positions;
   std::vector<Positions> groups = group_by_shader(catalogue, positions);
-  std::stable_sort(groups.begin(), groups.end(),
-                   [](const Positions& a, const Positions& b) { return a.size() > b.size(); });
+  std::sort(groups.begin(), groups.end(), [](const Positions& a, const Positions& b) {
+    return a.size() != b.size() ? a.size() > b.size() : a.front() < b.front();
+  });
   const std::size_t share = positions.size() / shard.count;
   std::vector<std::size_t> loads(shard.count);
   Positions taken;
