@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <windows.h>
 
+#include <bit>
 #include <system_error>
 
 #include "runner/log_file.h"
@@ -10,7 +11,7 @@ namespace tilecheck::runner {
 namespace {
 
 HANDLE as_handle(std::intptr_t handle) {
-  return reinterpret_cast<HANDLE>(handle);
+  return std::bit_cast<HANDLE>(handle);
 }
 
 }  // namespace

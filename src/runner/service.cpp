@@ -46,7 +46,7 @@ std::string pack(std::span<const caps::Configuration> configurations) {
 
 std::vector<caps::Configuration> unpack(std::string_view packed) {
   std::vector<caps::Configuration> configurations(packed.size() / sizeof(caps::Configuration));
-  std::copy_n(packed.data(), std::span(configurations).size_bytes(),
+  std::copy_n(packed.begin(), std::span(configurations).size_bytes(),
               reinterpret_cast<char*>(configurations.data()));
   return configurations;
 }

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdio>
 #include <filesystem>
 #include <map>
@@ -141,8 +142,9 @@ PROCESS_INFORMATION start_suspended(const std::vector<std::string>& command,
       startup.lpAttributeList, DeleteProcThreadAttributeList);
 
   PROCESS_INFORMATION process{};
-  if (!UpdateProcThreadAttribute(list.get(), 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, streams.data(),
-                                 sizeof streams, nullptr, nullptr) ||
+  if (!UpdateProcThreadAttribute(list.get(), 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
+                                 static_cast<void*>(streams.data()), sizeof streams, nullptr,
+                                 nullptr) ||
       !CreateProcessW(nullptr, command_line(command).data(), nullptr, nullptr, TRUE,
                       CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | EXTENDED_STARTUPINFO_PRESENT,
                       nullptr, nullptr, &startup.StartupInfo, &process)) {
@@ -236,7 +238,7 @@ ParentChannel::ParentChannel() {
 bool ParentChannel::read(std::string& bytes) const {
   std::array<char, kChunkBytes> chunk;
   DWORD size = 0;
-  if (!ReadFile(reinterpret_cast<HANDLE>(handle_), chunk.data(), kChunkBytes, &size, nullptr)) {
+  if (!ReadFile(std::bit_cast<HANDLE>(handle_), chunk.data(), kChunkBytes, &size, nullptr)) {
     return false;
   }
   bytes.append(chunk.data(), size);
@@ -245,8 +247,8 @@ bool ParentChannel::read(std::string& bytes) const {
 
 void ParentChannel::send(std::string_view bytes) const {
   DWORD size = 0;
-  WriteFile(reinterpret_cast<HANDLE>(handle_), bytes.data(), static_cast<DWORD>(bytes.size()),
-            &size, nullptr);
+  WriteFile(std::bit_cast<HANDLE>(handle_), bytes.data(), static_cast<DWORD>(bytes.size()), &size,
+            nullptr);
 }
 
 std::string describe(const ProcessEnd& end) {
