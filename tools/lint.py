@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tilecheck-lint"
 PLUGIN_SOURCE = ROOT / "tools" / "own_code_only.cpp"
 PLUGIN_FLAGS = ["-std=c++20", "-isystem", "/usr/lib/llvm-19/include"]
-WINDOWS_FLAGS = ["--target=x86_64-w64-mingw32", "-idirafter/usr/include"]
+WINDOWS_FLAGS = ["--target=x86_64-w64-mingw32", "-idirafter/usr/include", "-Qunused-arguments"]
 TIDY = "clang-tidy-19"
 
 
