@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
+# The hot loops use SIMD explicitly, and -O3 takes a quarter longer to build.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a Release build")
 project(tilecheck VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Conformance suite and reference device for HLSL Linear Algebra")
 
