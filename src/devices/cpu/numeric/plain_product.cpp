@@ -144,6 +144,7 @@ void accumulate_floats(MutableElements result, Elements a, Elements b, ProductSh
 void extend(std::uint64_t* to, Elements from, std::size_t count) {
   with_integer(from.type, [&]<typename T>(T) {
     for (std::size_t i = 0; i < count; ++i) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an I8 is a number, and keeps its sign.
       to[i] = static_cast<std::uint64_t>(read_unaligned<T>(from.data + i * sizeof(T)));
     }
   });
