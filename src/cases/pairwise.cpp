@@ -100,8 +100,9 @@ std::vector<Picks> pairwise_picks(const std::vector<std::size_t>& sizes,
   for (std::size_t second = 1; second < sizes.size(); ++second) {
     for (std::size_t first = 0; first < second; ++first) axes.emplace_back(first, second);
   }
-  std::stable_sort(axes.begin(), axes.end(), [&](const auto& a, const auto& b) {
-    return sizes[a.first] * sizes[a.second] > sizes[b.first] * sizes[b.second];
+  std::ranges::sort(axes, {}, [&](const auto& pair) {
+    const auto rows = static_cast<std::ptrdiff_t>(sizes[pair.first] * sizes[pair.second]);
+    return std::tuple(-rows, pair.second, pair.first);
   });
   Cover cover(sizes, allowed);
   for (const auto& [first, second] : axes) cover.meet_all(first, second);

@@ -258,7 +258,7 @@ std::optional<Wide> error_bound(const Terms& terms, ComponentType working) {
   // Each addition loses less than one unit in the last place of the largest partial sum, errors
   // included. Find the least unit that is consistent with the error that it causes.
   for (std::int32_t top = reach.shortened().top(); top <= largest(working).top(); ++top) {
-    const Wide error = fixed + Wide{terms.count - 1, std::max(top - digits, least)};
+    Wide error = fixed + Wide{terms.count - 1, std::max(top - digits, least)};
     const Number peak = (reach + error).shortened();
     if (peak > largest(working)) break;
     if (peak.top() <= top) return error;
