@@ -1,6 +1,7 @@
 #include "check/checker.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace tilecheck::check {
 namespace {
@@ -122,20 +123,20 @@ void Checker::after(const cpu::WaveView& wave) {
   for (Check* check : watchers.after) check->after(seen);
 }
 
+// In an illegal shader, the waves may wait at several instructions.
 void Checker::rendezvous(std::span<const cpu::WaveView* const> waves) {
   waiting_.assign(waves.begin(), waves.end());
-  for (auto first = waiting_.begin(); first != waiting_.end();) {
-    const program::Instruction& instruction = (*first)->instruction();
+  while (!waiting_.empty()) {
+    const program::Instruction& instruction = waiting_.front()->instruction();
     const auto is_there = [&](const cpu::WaveView* wave) {
       return &wave->instruction() == &instruction;
     };
-    const auto last = std::stable_partition(first, waiting_.end(), is_there);
-    const Watchers* watchers = watchers_of(instruction);
-    if (watchers != nullptr && watchers->site->scope == MatrixScope::ThreadGroup) {
-      const Operation seen = operation(*watchers->site, {first, last});
-      for (Check* check : watchers->before) check->before(seen);
-    }
-    first = last;
+    together_.clear();
+    std::ranges::copy_if(waiting_, std::back_inserter(together_), is_there);
+    std::erase_if(waiting_, is_there);
+    const Watchers& watchers = recall(instruction);
+    const Operation seen = operation(*watchers.site, together_);
+    for (Check* check : watchers.before) check->before(seen);
   }
 }
 

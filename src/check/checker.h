@@ -43,7 +43,7 @@ class Checker final : public cpu::Observer {
   };
 
   const Watchers* watchers_of(const program::Instruction& instruction) const;
-  // The same, for an instruction that is known to be watched.
+  // The same, for an instruction that has a site.
   const Watchers& recall(const program::Instruction& instruction);
   Operation operation(const Site& site, std::span<const cpu::WaveView* const> waves);
 
@@ -54,6 +54,7 @@ class Checker final : public cpu::Observer {
   std::array<const Watchers*, 64> recent_{};
   std::vector<LaneAccess> accesses_;
   std::vector<const cpu::WaveView*> waiting_;
+  std::vector<const cpu::WaveView*> together_;
 };
 
 }  // namespace tilecheck::check

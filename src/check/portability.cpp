@@ -160,7 +160,7 @@ class Comparison {
       finding.text = fmt::format("the shader depends on {}: with {}, {}", choice.name,
                                  variation.name, failure.what());
     }
-    locate(finding, choice, std::move(writer));
+    locate(finding, choice, writer);
     result_.findings.push_back(std::move(finding));
     return true;
   }
@@ -193,7 +193,8 @@ class Comparison {
     return writer;
   }
 
-  void locate(Finding& finding, const OpenChoice& choice, std::optional<Party> writer) const {
+  void locate(Finding& finding, const OpenChoice& choice,
+              const std::optional<Party>& writer) const {
     const std::vector<const job::Shader*> shaders = shaders_of(run_.job);
     finding.party = writer.value_or(Party{.operation = "the dispatch", .shader = shaders.front()});
     for (const job::Shader* shader : shaders) {

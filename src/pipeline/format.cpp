@@ -112,7 +112,7 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
   }
   std::uint64_t value = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value, base);
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   if (error != std::errc() || stop != end) return std::nullopt;
   // 010 is eight to upstream and ten to most people.
   if (base == 10 && text[0] == '0' && value > 7) return std::nullopt;

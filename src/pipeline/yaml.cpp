@@ -48,6 +48,15 @@ void screen(std::string_view text, std::string_view file) {
   }
 }
 
+// What an editor or a paste leaves cannot be seen, and the parser's own words do not name it.
+std::string_view unseen_cause(std::string_view text) {
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (has("\r") && !has("\n")) return "; the lines end in CR alone, so save the file with LF";
+  if (text.starts_with("```")) return "; remove the Markdown fence";
+  if (has("\xc2\xa0")) return "; the file has a no-break space, which is no space to YAML";
+  return has("\n\t") || has(" \t") ? "; YAML is indented with spaces, and the file has tabs" : "";
+}
+
 class Builder final : public YAML::EventHandler {
  public:
   Builder(const std::string& source, Document& document) : source_(source), document_(document) {}
@@ -177,7 +186,8 @@ Document parse(const std::string& text, std::string file) {
       if (documents == kMaxNesting) refuse_line(document.file, 1, "this is not one YAML document");
     }
   } catch (const YAML::Exception& error) {
-    refuse_line(document.file, std::max(error.mark.line, 0) + 1, "bad YAML: " + error.msg);
+    refuse_line(document.file, std::max(error.mark.line, 0) + 1,
+                fmt::format("bad YAML: {}{}", error.msg, unseen_cause(text)));
   }
   if (!builder.has_root()) refuse_line(document.file, 1, "the file is empty");
   return document;

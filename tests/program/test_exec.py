@@ -237,6 +237,10 @@ class BadInput(PipelineTest):
             with self.subTest(name):
                 self.assertEqual(self.exec(text).stdout, expected)
         self.refused(GOOD.encode("utf-16"), "UTF-16")
+        self.refused(GOOD.replace("\n", "\r"), "CR alone")
+        self.refused(GOOD.replace("  - ", "\t- "), "tabs")
+        self.refused(f"```yaml\n{GOOD}```\n", "Markdown fence")
+        self.refused(GOOD.replace("Shaders: ", "Shaders:\xa0"), "no-break space")
 
     def test_mistakes_name_their_line(self):
         for old, new, *parts in (
