@@ -12,6 +12,9 @@ else()
 endif()
 
 tilecheck_folder(USES job SOURCES ${sources} OPTIMISED)
+# At -O2, GCC leaves the scan for subnormals scalar.
+set_source_files_properties(engine/arithmetic_steps.cpp PROPERTIES COMPILE_OPTIONS
+                            $<$<CONFIG:Release>:-O3>)
 target_link_libraries(tilecheck_devices_cpu PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 target_link_libraries(tilecheck_devices_cpu PUBLIC Threads::Threads)
 target_include_directories(tilecheck_devices_cpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
