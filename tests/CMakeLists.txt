@@ -33,6 +33,9 @@ foreach(used IN ITEMS support spec kernel program caps job dxil devices_cpu)
   # So that the program's own code is as fast as without -fPIC.
   target_compile_options(tilecheck_${used} PRIVATE -fno-semantic-interposition)
 endforeach()
+if(TILECHECK_HAS_VULKAN)
+  add_subdirectory(vulkan)
+endif()
 
 if(TILECHECK_DXIL AND TILECHECK_PIPELINE AND UNIX)
   add_subdirectory(fuzz)

@@ -26,7 +26,7 @@ struct Evidence {
   Launch launch;
   std::vector<oracle::Mismatch> mismatches;
   std::vector<Bytes> buffers;  // By the job's buffer ids; empty for one that is not judged.
-  std::string shader;          // As HLSL.
+  std::string shader;          // As HLSL, or as the GLSL that gave a wrong result on Vulkan.
 };
 
 struct Result {

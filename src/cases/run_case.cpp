@@ -130,9 +130,19 @@ class CaseRun {
 
   void judge_execution(const Trial& trial, job::Execution execution) {
     for (const std::string& operation : execution.emulated) add_once(result_.emulated, operation);
+    const bool may_round_freely =
+        execution.sums_are_unspecified && test_.rules.front() == Rule::Precision;
     std::vector<Bytes> buffers = judged_buffers(trial, std::move(execution));
     std::vector<oracle::Mismatch> mismatches = judge(trial.expectation, buffers);
-    if (mismatches.empty() || !fail_launch(trial, "result", summary(mismatches.front()))) return;
+    if (mismatches.empty()) return;
+    if (may_round_freely) {
+      throw job::Declined("the device's API does not say how a product rounds; LinAlg forbids " +
+                          summary(mismatches.front()));
+    }
+    if (!fail_launch(trial, "result", summary(mismatches.front()))) return;
+    if (auto compiled = device_.vulkan_shader(*shader_of(trial).kernel)) {
+      result_.evidence->shader = std::move(compiled->glsl);
+    }
     if (passes_without_dxc(trial)) {
       result_.stage = "miscompiled";
       result_.reason += "; the case passes without DXC";
@@ -170,14 +180,22 @@ std::string show_shader(const Candidate& candidate) {
   return text + "\nShader:\n" + write_hlsl(*candidate.shader->kernel);
 }
 
+std::string show_glsl(const Candidate& candidate, const job::Device& device) {
+  try {
+    const auto compiled = device.vulkan_shader(*candidate.shader->kernel);
+    return compiled ? "\nGLSL for this device:\n" + compiled->glsl : "";
+  } catch (const job::Declined& declined) {
+    return fmt::format("\nThere is no GLSL for this device: {}\n", declined.what());
+  }
+}
+
 }  // namespace
 
 Result run_case(const Case& test, job::Device& device, const CaseOptions& options) {
   return CaseRun(test, device, options).run();
 }
 
-std::string show_case(const Case& test, const caps::Capabilities& capabilities,
-                      const CaseOptions& options) {
+std::string show_case(const Case& test, const job::Device& device, const CaseOptions& options) {
   constexpr std::array kLevels = {"quick", "full", "on request"};
   std::string text = fmt::format("{}\n{}\n\nLevel: {}\n\nParameters:\n", test.name, test.purpose,
                                  kLevels.at(index_of(test.level)));
@@ -188,9 +206,10 @@ std::string show_case(const Case& test, const caps::Capabilities& capabilities,
   }
   if (!runs_a_shader(test)) return text + "\nThe case only asks questions; it has no shader.\n";
 
-  const std::vector<Candidate> all = candidates(test, capabilities, options);
+  const std::vector<Candidate> all = candidates(test, device.capabilities(), options);
   if (all.empty()) return text + fmt::format("\nLaunches:\n  none: {}\n", kNoWaveSize);
-  return text + show_launches(all) + show_shader(*most_promising(all));
+  const Candidate& best = *most_promising(all);
+  return text + show_launches(all) + show_shader(best) + show_glsl(best, device);
 }
 
 }  // namespace tilecheck::cases

@@ -20,7 +20,6 @@ struct CaseOptions {
 Result run_case(const Case& test, job::Device& device, const CaseOptions& options);
 
 // What `show` prints: the purpose, the rules, the requirements and the shader.
-std::string show_case(const Case& test, const caps::Capabilities& capabilities,
-                      const CaseOptions& options);
+std::string show_case(const Case& test, const job::Device& device, const CaseOptions& options);
 
 }  // namespace tilecheck::cases

@@ -5,6 +5,7 @@
 #include "kernel/glsl/memory.h"
 #include "kernel/glsl/source.h"
 #include "kernel/glsl/vectors.h"
+#include "kernel/walk.h"
 
 namespace tilecheck::kernel {
 namespace glsl {
@@ -150,7 +151,14 @@ class Writer {
 GlslShader write_glsl(const Kernel& kernel, const GlslTarget& target) {
   glsl::Source source(kernel, target);
   glsl::Writer(source).write(kernel.body);
-  return source.finish();
+  GlslShader shader = source.finish();
+  for_each_statement(kernel.body, [&](const Statement& statement) {
+    shader.multiplies |= std::holds_alternative<Multiply>(statement.action) ||
+                         std::holds_alternative<MultiplyAccumulate>(statement.action) ||
+                         std::holds_alternative<MatVec>(statement.action) ||
+                         std::holds_alternative<OuterProduct>(statement.action);
+  });
+  return shader;
 }
 
 }  // namespace tilecheck::kernel

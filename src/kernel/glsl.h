@@ -77,6 +77,7 @@ GlslTarget ideal_target(const Kernel& kernel);
 struct GlslShader {
   std::string text;
   std::vector<std::string> emulated;  // The operations that were built out of others.
+  bool multiplies = false;
   std::uint32_t scratch_bytes_per_group = 0;
   std::uint32_t view_alignment = 0;  // In bytes.
 };

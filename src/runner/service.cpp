@@ -88,7 +88,7 @@ Message Service::dispatch(const Message& asked) {
   if (verb == request::kTableText) return {caps::render(caps::capture(capabilities))};
   if (verb == request::kTableJson) return {caps::to_json(caps::capture(capabilities)).dump()};
   if (verb == request::kShow) {
-    return {cases::show_case(named_case(asked.at(1)), capabilities, case_options_)};
+    return {cases::show_case(named_case(asked.at(1)), *device_, case_options_)};
   }
   throw std::logic_error(fmt::format("unknown request '{}'", verb));
 }

@@ -12,7 +12,6 @@
 #include "devices/vulkan/instance.h"
 #include "devices/vulkan/offer.h"
 #include "support/error.h"
-#include "support/overloaded.h"
 
 namespace tilecheck::vulkan {
 namespace {
@@ -114,22 +113,22 @@ class VulkanDevice final : public job::Device {
     std::vector<std::variant<Dispatch, Conversion>> steps;
     for (const job::Step& step : job.steps) {
       if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) {
-        steps.emplace_back(Dispatch(context_, offer_.target, pipelines_, *dispatch, job.buffers));
+        steps.emplace_back(Dispatch(context_, offer_, pipelines_, *dispatch, job.buffers));
       } else {
         steps.emplace_back(Conversion(context_, offer_.target,
                                       std::get<job::LayoutConversion>(step), job.buffers));
       }
     }
-    job::Execution execution{.sums_are_unspecified = true};
+    job::Execution execution;
     memory_.upload(job.buffers);
     for (const auto& step : steps) {
-      std::visit(Overloaded{[&](const Conversion& conversion) { conversion.run(memory_); },
-                            [&](const Dispatch& dispatch) {
-                              execution.dispatch_time += dispatch.run(memory_, job.buffers);
-                              std::ranges::copy(dispatch.emulated(),
-                                                std::back_inserter(execution.emulated));
-                            }},
-                 step);
+      if (const auto* dispatch = std::get_if<Dispatch>(&step)) {
+        execution.dispatch_time += dispatch->run(memory_, job.buffers);
+        execution.sums_are_unspecified |= dispatch->shader().multiplies;
+        std::ranges::copy(dispatch->shader().emulated, std::back_inserter(execution.emulated));
+      } else {
+        std::get<Conversion>(step).run(memory_);
+      }
     }
     job.buffers.resize(own_buffers);
     memory_.download(job.buffers);

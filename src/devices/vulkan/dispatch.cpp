@@ -35,18 +35,18 @@ kernel::GlslShader shader_for(const kernel::Kernel& kernel, const kernel::GlslTa
   }
 }
 
-Dispatch::Dispatch(const Context& context, const kernel::GlslTarget& target, Pipelines& pipelines,
+Dispatch::Dispatch(const Context& context, const Offer& offer, Pipelines& pipelines,
                    const job::Dispatch& step, std::vector<job::Buffer>& buffers)
     : context_(context), step_(step) {
   if (!step.shader->kernel) throw job::Declined("a Vulkan device cannot run DXIL");
-  shader_ = shader_for(source(), target);
+  shader_ = shader_for(source(), offer.target);
   for (const kernel::Buffer& buffer : source().buffers) {
     views_.push_back(
         view_at(buffer.writable ? ResourceClass::Uav : ResourceClass::Srv, buffer.slot));
   }
   Bytes scratch(std::size_t{shader_.scratch_bytes_per_group} * step.groups[0]);
   views_.push_back({append<job::BufferId>(buffers, job::Buffer{"scratch", std::move(scratch)})});
-  check_limits();
+  check_limits(offer);
   pipeline_ = pipelines.get(source(), shader_.text);
 }
 
@@ -57,7 +57,7 @@ const job::View& Dispatch::view_at(ResourceClass kind, std::uint32_t slot) const
   return found->view;
 }
 
-void Dispatch::check_limits() const {
+void Dispatch::check_limits(const Offer& offer) const {
   const VkPhysicalDeviceLimits& limits = context_.adapter().limits();
   const auto at_most = [](std::size_t count, std::string_view things, std::uint32_t limit) {
     if (count <= limit) return;
@@ -66,6 +66,11 @@ void Dispatch::check_limits() const {
   at_most(views_.size(), "storage buffers", limits.maxPerStageDescriptorStorageBuffers);
   at_most(push_constant_bytes(source()), "bytes of push constants", limits.maxPushConstantsSize);
   at_most(step_.groups[0], "groups", limits.maxComputeWorkGroupCount[0]);
+  at_most(source().group_size, "threads in a group", offer.limits.max_group_size);
+  if (source().wave_size != offer.limits.min_wave_size) {
+    throw job::Declined(fmt::format("wave size {}: the driver's matrices are listed for {}",
+                                    source().wave_size, offer.limits.min_wave_size));
+  }
   const VkDeviceSize alignment =
       std::max<VkDeviceSize>(limits.minStorageBufferOffsetAlignment, shader_.view_alignment);
   for (const job::View& view : views_) {

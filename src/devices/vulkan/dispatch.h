@@ -6,6 +6,7 @@
 
 #include "devices/vulkan/context.h"
 #include "devices/vulkan/memory.h"
+#include "devices/vulkan/offer.h"
 #include "devices/vulkan/pipelines.h"
 #include "job/job.h"
 #include "kernel/glsl.h"
@@ -19,17 +20,17 @@ kernel::GlslShader shader_for(const kernel::Kernel& kernel, const kernel::GlslTa
 class Dispatch {
  public:
   // Appends a buffer for scratch memory. Throws Declined or DeviceFailure.
-  Dispatch(const Context& context, const kernel::GlslTarget& target, Pipelines& pipelines,
+  Dispatch(const Context& context, const Offer& offer, Pipelines& pipelines,
            const job::Dispatch& step, std::vector<job::Buffer>& buffers);
 
-  const std::vector<std::string>& emulated() const { return shader_.emulated; }
+  const kernel::GlslShader& shader() const { return shader_; }
   // `buffers` gives the lengths of the views. Returns the time that the groups took.
   std::chrono::nanoseconds run(const Memory& memory, const std::vector<job::Buffer>& buffers) const;
 
  private:
   const kernel::Kernel& source() const { return *step_.shader->kernel; }
   const job::View& view_at(program::ResourceClass kind, std::uint32_t slot) const;
-  void check_limits() const;
+  void check_limits(const Offer& offer) const;
   Bytes push_constants(const std::vector<job::Buffer>& buffers) const;
   VkDescriptorSet bind(VkDescriptorPool pool, const Memory& memory,
                        const std::vector<job::Buffer>& buffers) const;
