@@ -61,6 +61,9 @@ struct GlslTarget {
   std::uint32_t shared_bytes = 0;
   std::uint32_t shared_bytes_for_group_matrices = 0;  // What the driver reserves for them.
 
+  // A wave's lanes run in step, so a memory barrier orders them without a control barrier.
+  bool lanes_in_step = false;
+
   // Null if the driver lists no such product.
   const CooperativeMatrix* find_product(const MatrixType& a, const MatrixType& b,
                                         ComponentType accumulator, std::uint32_t group_size) const;

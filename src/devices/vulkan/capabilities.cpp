@@ -91,12 +91,20 @@ void add_accumulation(caps::Table& table, const GlslTarget& target) {
     return types;
   };
   const caps::Types in_pairs = target.f16_pair_atomics ? caps::Types{F16} : caps::Types{};
+  const auto of_accumulators = [&](caps::Types types) {
+    std::erase_if(types, [&](ComponentType type) {
+      return std::ranges::count(target.matrices, type, &CooperativeMatrix::accumulator) == 0;
+    });
+    return types;
+  };
   std::vector<MatrixScope> scopes = {Wave};
   if (!table.thread_group_multiply.empty()) scopes.push_back(ThreadGroup);
   table.accumulate_store = {
       {either(target.buffer_atomics, target.training_sums), {Destination::Buffer}, {Thread}},
-      {either(target.buffer_atomics, in_pairs), {Destination::Buffer}, scopes},
-      {either(target.shared_atomics, in_pairs), {Destination::GroupShared}, scopes}};
+      {of_accumulators(either(target.buffer_atomics, in_pairs)), {Destination::Buffer}, scopes},
+      {of_accumulators(either(target.shared_atomics, in_pairs)),
+       {Destination::GroupShared},
+       scopes}};
 }
 
 }  // namespace

@@ -100,7 +100,9 @@ class VulkanDevice final : public job::Device {
       job::Execution execution = execute(job);
       instance_.check_messages();
       return execution;
-    } catch (const job::DeviceFailure&) {
+    } catch (const job::DeviceLost&) {
+      throw;
+    } catch (...) {
       // A message explains more than its consequence does, and must not reach the next job.
       instance_.check_messages();
       throw;
@@ -113,7 +115,10 @@ class VulkanDevice final : public job::Device {
     std::vector<std::variant<Dispatch, Conversion>> steps;
     for (const job::Step& step : job.steps) {
       if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) {
-        steps.emplace_back(Dispatch(context_, offer_, pipelines_, *dispatch, job.buffers));
+        const std::optional<kernel::Kernel>& kernel = dispatch->shader->kernel;
+        if (!kernel) throw job::Declined("a Vulkan device cannot run DXIL");
+        steps.emplace_back(Dispatch(context_, offer_, pipelines_, *dispatch,
+                                    shader_for(*kernel, offer_.target), job.buffers));
       } else {
         steps.emplace_back(Conversion(context_, offer_.target,
                                       std::get<job::LayoutConversion>(step), job.buffers));

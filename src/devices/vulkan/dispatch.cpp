@@ -36,10 +36,9 @@ kernel::GlslShader shader_for(const kernel::Kernel& kernel, const kernel::GlslTa
 }
 
 Dispatch::Dispatch(const Context& context, const Offer& offer, Pipelines& pipelines,
-                   const job::Dispatch& step, std::vector<job::Buffer>& buffers)
-    : context_(context), step_(step) {
-  if (!step.shader->kernel) throw job::Declined("a Vulkan device cannot run DXIL");
-  shader_ = shader_for(source(), offer.target);
+                   const job::Dispatch& step, kernel::GlslShader shader,
+                   std::vector<job::Buffer>& buffers)
+    : context_(context), step_(step), shader_(std::move(shader)) {
   for (const kernel::Buffer& buffer : source().buffers) {
     views_.push_back(
         view_at(buffer.writable ? ResourceClass::Uav : ResourceClass::Srv, buffer.slot));

@@ -21,7 +21,7 @@ class Dispatch {
  public:
   // Appends a buffer for scratch memory. Throws Declined or DeviceFailure.
   Dispatch(const Context& context, const Offer& offer, Pipelines& pipelines,
-           const job::Dispatch& step, std::vector<job::Buffer>& buffers);
+           const job::Dispatch& step, kernel::GlslShader shader, std::vector<job::Buffer>& buffers);
 
   const kernel::GlslShader& shader() const { return shader_; }
   // `buffers` gives the lengths of the views. Returns the time that the groups took.

@@ -50,6 +50,13 @@ VkInstance create_instance(PFN_vkGetInstanceProcAddr find, bool validate) {
   }
 }
 
+// The layer (1.4.341) forgets that VK_NV_cooperative_vector gives these types under other names.
+bool is_mistaken(std::string_view message) {
+  return message.find("ConvertCooperativeVectorMatrixNV") != std::string_view::npos &&
+         message.find("_EXT) requires the extensions VK_EXT_shader_float8.") !=
+             std::string_view::npos;
+}
+
 }  // namespace
 
 Instance::Instance(bool validate) {
@@ -90,6 +97,7 @@ void Instance::listen() {
 
 VkBool32 Instance::hear(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
                         const VkDebugUtilsMessengerCallbackDataEXT* message, void* self) {
+  if (is_mistaken(message->pMessage)) return VK_FALSE;
   auto& instance = *static_cast<Instance*>(self);
   const std::scoped_lock lock(instance.mutex_);
   if (!instance.messages_.empty()) instance.messages_ += '\n';

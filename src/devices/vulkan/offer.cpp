@@ -188,6 +188,8 @@ Offer read_offer(const Api& api, const Adapter& adapter) {
                                              limits.maxComputeWorkGroupSize[0], waves * wave_size}),
                  .group_shared_bytes = limits.maxComputeSharedMemorySize}};
   offer.target.shared_bytes = limits.maxComputeSharedMemorySize;
+  // lavapipe gets a subgroup's control barrier wrong (baselines/vulkan/subgroup-barrier.comp).
+  offer.target.lanes_in_step = adapter.properties().v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   read_matrices(api, adapter, offer.target);
   read_vectors(api, adapter, offer.target);
   read_atomics(adapter.features(), offer.target);

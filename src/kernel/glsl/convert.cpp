@@ -148,7 +148,7 @@ std::string float_to_float(Source& source, ComponentType from, ComponentType to)
   source.define(std::string(kReencode));
   std::string body;
   if (promise(source.target(), from, to) == Promise::NormalValues) {
-    body = fmt::format("  if (!({})) return {};\n", is_tiny(from, to, "x"),
+    body = fmt::format("  if (!({})) return {};\n", is_unpromised(from, to, "x"),
                        by_driver(source, from, to, "x"));
   }
   return fmt::format("{}  return {};", body,
@@ -176,12 +176,18 @@ Promise promise(const GlslTarget& target, ComponentType from, ComponentType to) 
              : Promise::NormalValues;
 }
 
-std::string is_tiny(ComponentType from, ComponentType to, std::string_view value) {
+std::string is_unpromised(ComponentType from, ComponentType to, std::string_view value) {
   const FloatFormat format = format_of(from);
   const std::uint64_t least_normal_exponent = std::max(1, 1 + format.bias() - format_of(to).bias());
-  return fmt::format("({} & {:#x}ul) < {:#x}ul", bits_of(from, value),
-                     (std::uint64_t{1} << (8 * size_of(from) - 1)) - 1,
-                     least_normal_exponent << format.mantissa_bits);
+  const std::uint64_t all_ones = (std::uint64_t{1} << (8 * size_of(from) - 1)) - 1;
+  const std::string magnitude = fmt::format("({} & {:#x}ul)", bits_of(from, value), all_ones);
+  std::string subnormal =
+      fmt::format("{} < {:#x}ul", magnitude, least_normal_exponent << format.mantissa_bits);
+  if (is_native(from) && is_native(to)) return subnormal;
+  // SignedZeroInfNanPreserve is sure to keep a NaN only between IEEE 754's formats.
+  const std::uint64_t last_number =
+      from == E4M3FN ? all_ones - 1 : all_ones >> format.mantissa_bits << format.mantissa_bits;
+  return fmt::format("{} || {} > {:#x}ul", subnormal, magnitude, last_number);
 }
 
 std::string converted(Source& source, ComponentType from, ComponentType to,
@@ -190,7 +196,7 @@ std::string converted(Source& source, ComponentType from, ComponentType to,
   const Promise promised = promise(source.target(), from, to);
   if (promised == Promise::AllValues) return by_driver(source, from, to, value);
 
-  source.emulate(promised == Promise::None ? "conversion" : "conversion of subnormals");
+  source.emulate(promised == Promise::None ? "conversion" : "conversion of special values");
   const auto body = is_float(from) ? (is_float(to) ? float_to_float : float_to_integer)
                                    : (is_float(to) ? integer_to_float : integer_to_integer);
   const std::string function = fmt::format("{}_to_{}_", name(from), name(to));

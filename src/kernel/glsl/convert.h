@@ -14,7 +14,7 @@ enum class Promise : std::uint8_t { AllValues, NormalValues, None };
 Promise promise(const GlslTarget& target, ComponentType from, ComponentType to);
 
 // The condition that a float lies outside Promise::NormalValues.
-std::string is_tiny(ComponentType from, ComponentType to, std::string_view value);
+std::string is_unpromised(ComponentType from, ComponentType to, std::string_view value);
 
 // `value` and the result have Source::scalar_type.
 std::string converted(Source& source, ComponentType from, ComponentType to, std::string_view value);

@@ -39,10 +39,10 @@ class Staged {
   void load(std::string_view matrix) const { transfer("coopMatLoad", matrix); }
 
   void synchronise() const {
-    source_.line(
-        "controlBarrier(gl_Scope{0}, gl_Scope{0}, gl_StorageSemanticsBuffer, "
-        "gl_SemanticsAcquireRelease);",
-        is_wave() ? "Subgroup" : "Workgroup");
+    const std::string_view scope = is_wave() ? "gl_ScopeSubgroup" : "gl_ScopeWorkgroup";
+    const bool in_step = is_wave() && source_.target().lanes_in_step;
+    source_.line("{}{}, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);",
+                 in_step ? "memoryBarrier(" : fmt::format("controlBarrier({}, ", scope), scope);
   }
 
   // The element at place at_ of line line_, or one after it.
@@ -58,7 +58,7 @@ class Staged {
     const Kernel& kernel = source_.kernel();
     synchronise();
     source_.block(
-        fmt::format("for (uint e_ = {} * {}u; e_ < {}u; e_ += {}u)",
+        fmt::format("[[dont_unroll]] for (uint e_ = {} * {}u; e_ < {}u; e_ += {}u)",
                     is_wave() ? "gl_SubgroupInvocationID" : "gl_LocalInvocationIndex", width,
                     lines_.elements(), width * (is_wave() ? kernel.wave_size : kernel.group_size)),
         [&] {
@@ -230,13 +230,14 @@ void Matrices::cast(std::string_view result, const MatrixType& to, VariableId ma
   const Staged after(source_, to, layout, converts ? before.bytes() : 0);
   before.store(source_.name_of(matrix));
   if (converts) {
-    // The driver's result stands, except for the values that it is allowed to flush.
+    // The driver's result stands, except for the values that Vulkan promises nothing for.
     if (by_driver) after.store(result);
     before.for_each_element(1, [&] {
-      source_.when(by_driver ? is_tiny(from.component, to.component, before.element()) : "", [&] {
-        source_.line("{} = {};", after.element(),
-                     converted(source_, from.component, to.component, before.element()));
-      });
+      source_.when(
+          by_driver ? is_unpromised(from.component, to.component, before.element()) : "", [&] {
+            source_.line("{} = {};", after.element(),
+                         converted(source_, from.component, to.component, before.element()));
+          });
     });
   } else {
     before.synchronise();

@@ -6,6 +6,9 @@
 namespace tilecheck::kernel::glsl {
 namespace {
 
+// Unrolling a conversion costs a driver seconds, and tests nothing.
+constexpr std::uint32_t kMostUnrolled = 2;
+
 void add_once(std::vector<std::string>& texts, std::string text) {
   if (std::ranges::find(texts, text) == texts.end()) texts.push_back(std::move(text));
 }
@@ -45,7 +48,12 @@ void Source::when(std::string_view condition, const std::function<void()>& then,
 }
 
 void Source::for_each(std::uint32_t count, std::string_view statement) {
-  line("for (uint i_ = 0u; i_ < {}u; ++i_) {};", count, statement);
+  line("{}for (uint i_ = 0u; i_ < {}u; ++i_) {};", count > kMostUnrolled ? "[[dont_unroll]] " : "",
+       count, statement);
+}
+
+void Source::for_each_unrolled(std::uint32_t count, std::string_view statement) {
+  line("[[unroll]] for (uint i_ = 0u; i_ < {}u; ++i_) {};", count, statement);
 }
 
 void Source::require(std::string_view extension) {
@@ -169,9 +177,9 @@ std::uint32_t Source::lay_out_scratch() {
 GlslShader Source::finish() {
   const std::uint32_t scratch = lay_out_scratch();
   for (const char* extension :
-       {"GL_EXT_maximal_reconvergence", "GL_EXT_shader_explicit_arithmetic_types",
-        "GL_EXT_spirv_intrinsics", "GL_KHR_memory_scope_semantics",
-        "GL_KHR_shader_subgroup_basic"}) {
+       {"GL_EXT_control_flow_attributes", "GL_EXT_maximal_reconvergence",
+        "GL_EXT_shader_explicit_arithmetic_types", "GL_EXT_spirv_intrinsics",
+        "GL_KHR_memory_scope_semantics", "GL_KHR_shader_subgroup_basic"}) {
     require(extension);
   }
   std::string text = "#version 460\n#pragma use_vulkan_memory_model\n";

@@ -51,6 +51,8 @@ class Source {
             const std::function<void()>& otherwise = {});
   // Runs `statement` for each i_ below `count`.
   void for_each(std::uint32_t count, std::string_view statement);
+  // The same, for one that reaches into a cooperative vector: a driver keeps those in registers.
+  void for_each_unrolled(std::uint32_t count, std::string_view statement);
 
   void require(std::string_view extension);
   // Each text appears once: outside main(), or at its start, where all threads are active.

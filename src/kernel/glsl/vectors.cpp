@@ -118,15 +118,23 @@ const CooperativeVector& Vectors::choose(const MatVec& product) const {
   return *best;
 }
 
+// `element` is in terms of i_.
+void Vectors::declare_vector(std::string_view name, VectorType type, std::string_view element) {
+  source_.line("{} {};", vector_type(type.component, type.length), name);
+  source_.for_each_unrolled(type.length, fmt::format("{}[i_] = {}", name, element));
+}
+
 void Vectors::declare_input(const CooperativeVector& entry, const Expr& input) {
   const auto& type = std::get<VectorType>(input.type());
-  const std::uint32_t length = entry.packed ? type.scalars() : type.length;
-  source_.line("{} input_;", vector_type(entry.input, length));
-  source_.for_each(
-      length,
-      fmt::format("input_[i_] = {}", entry.packed ? text_of(source_, input)
-                                                  : converted(source_, type.component, entry.input,
-                                                              element_of(source_, input))));
+  if (entry.packed) return declare_vector("input_", {U32, type.scalars()}, text_of(source_, input));
+  std::string element = element_of(source_, input);
+  if (type.component != entry.input) {
+    const VectorType widened{entry.input, type.length};
+    source_.line("{};", declaration(source_, widened, "widened_"));
+    fill(source_, widened, "widened_", converted(source_, type.component, entry.input, element));
+    element = "widened_[i_]";
+  }
+  declare_vector("input_", {entry.input, type.length}, element);
 }
 
 void Vectors::multiply(const CooperativeVector& entry, const MatVec& product,
@@ -162,8 +170,10 @@ void Vectors::write(const MatVec& product) {
   const auto& result = std::get<VectorType>(type);
   const std::string product_type = vector_type(entry.result, result.length);
   if (entry.result != result.component) source_.emulate("I32 sums in U32");
-  const std::string element =
-      fmt::format("{}(product_[i_])", source_.scalar_type(result.component));
+  const auto take_product = [&] {
+    source_.for_each_unrolled(result.length, fmt::format("{}[i_] = {}(product_[i_])", name,
+                                                         source_.scalar_type(result.component)));
+  };
 
   // Vulkan's bias is in memory, aligned, and of a listed type. Any other is added afterwards.
   const auto* stored = std::get_if<VectorRef>(&product.bias);
@@ -174,7 +184,7 @@ void Vectors::write(const MatVec& product) {
 
   const auto fused = [&] {
     multiply(entry, product, stored);
-    fill(source_, type, name, element);
+    take_product();
   };
   const auto in_steps = [&] {
     const auto [buffer, layout] = *origins_.at(product.matrix);
@@ -186,8 +196,10 @@ void Vectors::write(const MatVec& product) {
         [&] {
           source_.line("product_ = {}({}(0));", product_type, source_.driver_type(entry.result));
         });
-    fill(source_, type, name,
-         has_bias ? element + " + " + bias_element(product.bias, result.component) : element);
+    take_product();
+    if (!has_bias) return;
+    source_.for_each(result.length, fmt::format("{}[i_] += {}", name,
+                                                bias_element(product.bias, result.component)));
   };
   source_.line("{};", declaration(source_, type, name));
   source_.block("", [&] {
@@ -223,10 +235,8 @@ void Vectors::write(const MatrixInterlockedAccumulate& add) {
   const std::string offset = text_of(source_, add.place.offset);
   source_.when(matrix_within(source_, buffer, type, add.place.layout, offset, "0u"), [&] {
     source_.block("", [&] {
-      source_.line("{} a_;", vector_type(F16, type.shape.rows));
-      source_.line("{} b_;", vector_type(F16, type.shape.columns));
-      source_.for_each(type.shape.rows, fmt::format("a_[i_] = {}.a[i_]", name));
-      source_.for_each(type.shape.columns, fmt::format("b_[i_] = {}.b[i_]", name));
+      declare_vector("a_", {F16, type.shape.rows}, name + ".a[i_]");
+      declare_vector("b_", {F16, type.shape.columns}, name + ".b[i_]");
       source_.line("coopVecOuterProductAccumulateNV(a_, b_, {}, {}, 0u, {}, {});",
                    source_.view(buffer, type.component), offset, layout_name(add.place.layout),
                    interpretation(type.component));
@@ -239,8 +249,7 @@ void Vectors::write(const VectorInterlockedAccumulate& add) {
   const std::string offset = text_of(source_, add.offset);
   const auto by_driver = [&] {
     source_.block("", [&] {
-      source_.line("{} addend_;", vector_type(type.component, type.length));
-      fill(source_, type, "addend_", text_of(source_, add.vector));
+      declare_vector("addend_", type, text_of(source_, add.vector));
       source_.line("coopVecReduceSumAccumulateNV(addend_, {}, {});",
                    source_.view(add.buffer, type.component), offset);
     });
@@ -250,11 +259,12 @@ void Vectors::write(const VectorInterlockedAccumulate& add) {
       refuse("the driver adds F16 in pairs only, which could touch a vector's neighbour");
     }
     source_.emulate("vector InterlockedAccumulate");
-    source_.block(fmt::format("for (uint i_ = 0u; i_ < {}u; ++i_)", type.length), [&] {
-      memory_.atomic_add(add.buffer, type.component,
-                         fmt::format("{} / {}u + i_", offset, size_of(type.component)),
-                         text_of(source_, add.vector));
-    });
+    source_.block(
+        fmt::format("[[dont_unroll]] for (uint i_ = 0u; i_ < {}u; ++i_)", type.length), [&] {
+          memory_.atomic_add(add.buffer, type.component,
+                             fmt::format("{} / {}u + i_", offset, size_of(type.component)),
+                             text_of(source_, add.vector));
+        });
   };
   const std::string inside =
       source_.within(add.buffer, offset, fmt::format("{}u", type.length * size_of(type.component)));

@@ -35,6 +35,7 @@ class Vectors {
   std::string holder_type(const MatrixType& type);
   std::string vector_type(ComponentType component, std::uint32_t length);
   const CooperativeVector& choose(const MatVec& product) const;
+  void declare_vector(std::string_view name, VectorType type, std::string_view element);
   void declare_input(const CooperativeVector& entry, const Expr& input);
   void multiply(const CooperativeVector& entry, const MatVec& product, const VectorRef* bias);
   std::string bias_element(const Bias& bias, ComponentType result);

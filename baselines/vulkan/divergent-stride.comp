@@ -1,0 +1,27 @@
+// SPV_NV_cooperative_vector asks no operand to be uniform, and MatrixStride need not be a constant.
+// Thread 0 picks the first byte of row 7, twice with a stride of 16. The second time, thread 31 has
+// another stride.
+//
+// run: 32 2
+// expected: 0x1c 0x1c
+#version 460
+#pragma use_vulkan_memory_model
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_NV_cooperative_vector : require
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer Block { uint words[]; };
+
+uint row_7(uint stride) {
+  coopvecNV<uint, 4> first_column = coopvecNV<uint, 4>(1u, 0u, 0u, 0u);
+  coopvecNV<int, 8> product;
+  coopVecMatMulNV(product, first_column, gl_ComponentTypeSignedInt8PackedNV, words, 1024u,
+                  gl_ComponentTypeSignedInt8NV, 8, 16, gl_CooperativeVectorMatrixLayoutRowMajorNV,
+                  false, stride);
+  return uint(product[7]);
+}
+
+void main() {
+  const uint thread = gl_LocalInvocationIndex;
+  words[2u * thread] = row_7(16u);
+  words[2u * thread + 1u] = row_7(thread == 31u ? 32u : 16u);
+}

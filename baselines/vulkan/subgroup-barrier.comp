@@ -1,0 +1,19 @@
+// A control barrier of subgroup scope waits for that subgroup alone (SPIR-V, OpControlBarrier), so
+// the others need not reach it. lavapipe abandons the subgroup at its second barrier.
+//
+// run: 16 2
+// expected: 0xa 0xb
+// Mesa 26.2.3: 0xa 0x1
+#version 460
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = 16) in;
+layout(binding = 0) buffer Block { uint words[]; };
+
+void main() {
+  if (gl_SubgroupID == 0u) {
+    subgroupBarrier();
+    words[0] = 0xau;
+    subgroupBarrier();
+    words[1] = 0xbu;
+  }
+}

@@ -1,0 +1,62 @@
+// Runs a reproducer from baselines/vulkan on the first Vulkan device, and prints what it wrote.
+// The shader gets one group, and a buffer at binding 0 in which word i starts as i. From byte
+// 524288 on, each byte is 0x3c instead: 1.0 as E5M2.
+//
+// Usage: run_glsl FILE GROUP_SIZE WORDS_TO_PRINT
+
+#include <fmt/core.h>
+
+#include "devices/vulkan/dispatch.h"
+#include "devices/vulkan/instance.h"
+#include "devices/vulkan/offer.h"
+#include "support/files.h"
+
+namespace tilecheck::vulkan {
+namespace {
+
+constexpr std::size_t kBufferBytes = 1 << 20;
+
+Bytes run(const std::string& glsl, std::uint32_t group_size) {
+  Instance instance(true);
+  const Adapter adapter(instance.api(), instance.devices().front(), 0);
+  const Offer offer = read_offer(instance.api(), adapter);
+  const Context context(instance.api(), adapter);
+  Memory memory(context);
+  Pipelines pipelines(context, instance, offer.float_controls);
+
+  const kernel::Kernel interface{.wave_size = offer.limits.min_wave_size,
+                                 .group_size = group_size,
+                                 .buffers = {{.writable = true}}};
+  const job::Dispatch step{
+      .shader = std::make_shared<job::Shader>(job::Shader{.kernel = interface}),
+      .bindings = {{.place = {program::ResourceClass::Uav}}}};
+  std::vector<job::Buffer> buffers = {{"words", Bytes(kBufferBytes)}};
+  for (std::uint32_t i = 0; i < kBufferBytes / 4; ++i) write_unaligned(&buffers[0].bytes[4 * i], i);
+  std::fill(buffers[0].bytes.begin() + kBufferBytes / 2, buffers[0].bytes.end(), 0x3c);
+  const Dispatch dispatch(context, offer, pipelines, step, {.text = glsl}, buffers);
+  memory.upload(buffers);
+  dispatch.run(memory, buffers);
+  memory.download(buffers);
+  instance.check_messages();
+  return buffers.front().bytes;
+}
+
+}  // namespace
+}  // namespace tilecheck::vulkan
+
+int main(int count, char** arguments) {
+  using namespace tilecheck;
+  try {
+    if (count != 4) throw std::invalid_argument("usage: run_glsl FILE GROUP_SIZE WORDS_TO_PRINT");
+    const Bytes bytes = vulkan::run(read_text_file(arguments[1], vulkan::kBufferBytes),
+                                    static_cast<std::uint32_t>(std::stoul(arguments[2])));
+    for (std::size_t i = 0; i < std::stoul(arguments[3]); ++i) {
+      fmt::print("{}{:#x}", i == 0 ? "" : " ", read_unaligned<std::uint32_t>(&bytes.at(4 * i)));
+    }
+    fmt::print("\n");
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
