@@ -1,9 +1,10 @@
 // SPV_NV_cooperative_vector asks no operand to be uniform, and MatrixStride need not be a constant.
-// Thread 0 picks the first byte of row 7, twice with a stride of 16. The second time, thread 31 has
-// another stride.
+// Thread 0 picks the first byte of row 7, twice with a stride of 16. The second time, the others
+// have a stride of 32.
 //
 // run: 32 2
 // expected: 0x1c 0x1c
+// NVIDIA 580.178.04: 0x1c 0x38
 #version 460
 #pragma use_vulkan_memory_model
 #extension GL_KHR_memory_scope_semantics : require
@@ -23,5 +24,5 @@ uint row_7(uint stride) {
 void main() {
   const uint thread = gl_LocalInvocationIndex;
   words[2u * thread] = row_7(16u);
-  words[2u * thread + 1u] = row_7(thread == 31u ? 32u : 16u);
+  words[2u * thread + 1u] = row_7(thread == 0u ? 16u : 32u);
 }

@@ -3,6 +3,7 @@
 //
 // run: 128 1
 // expected: 0x0
+// NVIDIA 580.178.04: vkCreateComputePipelines gave VK_ERROR_UNKNOWN
 #version 460
 #pragma use_vulkan_memory_model
 #extension GL_EXT_shader_explicit_arithmetic_types : require

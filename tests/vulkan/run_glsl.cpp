@@ -1,6 +1,5 @@
 // Runs a reproducer from baselines/vulkan on the first Vulkan device, and prints what it wrote.
-// The shader gets one group, and a buffer at binding 0 in which word i starts as i. From byte
-// 524288 on, each byte is 0x3c instead: 1.0 as E5M2.
+// The shader gets one group, and a buffer at binding 0 in which word i starts as i.
 //
 // Usage: run_glsl FILE GROUP_SIZE WORDS_TO_PRINT
 
@@ -32,7 +31,6 @@ Bytes run(const std::string& glsl, std::uint32_t group_size) {
       .bindings = {{.place = {program::ResourceClass::Uav}}}};
   std::vector<job::Buffer> buffers = {{"words", Bytes(kBufferBytes)}};
   for (std::uint32_t i = 0; i < kBufferBytes / 4; ++i) write_unaligned(&buffers[0].bytes[4 * i], i);
-  std::fill(buffers[0].bytes.begin() + kBufferBytes / 2, buffers[0].bytes.end(), 0x3c);
   const Dispatch dispatch(context, offer, pipelines, step, {.text = glsl}, buffers);
   memory.upload(buffers);
   dispatch.run(memory, buffers);
