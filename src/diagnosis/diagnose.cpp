@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "diagnosis/grouping.h"
 #include "diagnosis/replay.h"
@@ -14,7 +13,8 @@ using cases::Status;
 
 // A search tries every fault on one failure. These limits are counts and not times, so that one
 // run always gets one diagnosis.
-constexpr std::size_t kMostFailuresReplayed = 600;
+constexpr std::size_t kFailuresReplayedAnyway = 600;
+constexpr std::size_t kMostFailuresReplayed = 3000;
 constexpr std::size_t kMostVainSearches = 40;
 constexpr std::size_t kMostVainSearchesOfAKind = 2;
 constexpr std::size_t kMostPassesReplayed = 24;
@@ -25,12 +25,19 @@ struct Cause {
   Group failures;
 };
 
+// The causes of a failure, by number: none, one, or two that act together.
+using Explanation = std::vector<std::size_t>;
+
 // Failures of one stage, operation, type and scope.
 struct Kind {
-  Group failures;  // The smallest first.
-  std::size_t replayed = 0;
+  Group failures;                         // The smallest first.
+  std::vector<Explanation> explanations;  // Of the first few, which were replayed.
   std::size_t vain_searches = 0;
-  std::set<std::vector<std::size_t>> explanations;  // Each is the causes of a replayed failure.
+
+  bool is_unanimous() const {
+    return !explanations.empty() &&
+           std::ranges::adjacent_find(explanations, std::not_equal_to{}) == explanations.end();
+  }
 };
 
 std::size_t size_of_output(const Finished& failure) {
@@ -92,9 +99,11 @@ class Inquest {
   std::vector<Diagnosis> hold() && {
     std::vector<Kind> kinds = kinds_of(failures_);
     replay_in_turns(kinds);
-    for (const Kind& kind : kinds) extend_to_the_rest(kind);
+    for (Kind& kind : kinds) reconsider(kind);
+    for (const Kind& kind : kinds) attribute(kind);
     std::vector<Diagnosis> diagnoses;
     for (Cause& cause : causes_) {
+      if (cause.failures.empty()) continue;
       rule_out_by_passes(cause);
       diagnoses.push_back(diagnosis_of(cause));
     }
@@ -116,42 +125,52 @@ class Inquest {
       more = false;
       for (Kind& kind : kinds) {
         if (replayed == kMostFailuresReplayed || stopped()) return;
-        if (kind.replayed == kind.failures.size()) continue;
-        const Finished& failure = kind.failures[kind.replayed];
+        if (replayed >= kFailuresReplayedAnyway && kind.is_unanimous()) continue;
+        if (kind.explanations.size() == kind.failures.size()) continue;
+        const Finished& failure = kind.failures[kind.explanations.size()];
         if (!is_replayable(*failure.result)) continue;
-        const std::vector<std::size_t> explanation = explain(failure, kind);
-        attribute(failure, explanation);
-        kind.explanations.insert(explanation);
-        ++kind.replayed;
+        kind.explanations.push_back(explain(failure, kind));
         ++replayed;
         more = true;
       }
     }
   }
 
-  // The causes of a failure: none, one, or two that act together.
-  std::vector<std::size_t> explain(const Finished& failure, Kind& kind) {
-    const Comparison comparison(failure, stand_in_);
-    const auto reproducing = [&](const Faults& faults) {
-      Faults found;
-      std::ranges::copy_if(faults, std::back_inserter(found), [&](const cpu::PlantedFault* fault) {
-        return comparison.concerns(*fault) && comparison.reproduced_by({fault});
-      });
-      return found;
-    };
+  // A failure may have come up before its causes were known.
+  void reconsider(Kind& kind) {
+    for (std::size_t i = 0; i < kind.explanations.size() && !causes_.empty() && !stopped(); ++i) {
+      if (!kind.explanations[i].empty()) continue;
+      kind.explanations[i] = known_causes({kind.failures[i], stand_in_});
+    }
+  }
+
+  static Faults reproducing(const Comparison& comparison, const Faults& faults) {
+    Faults found;
+    std::ranges::copy_if(faults, std::back_inserter(found), [&](const cpu::PlantedFault* fault) {
+      return comparison.concerns(*fault) && comparison.reproduced_by({fault});
+    });
+    return found;
+  }
+
+  Explanation known_causes(const Comparison& comparison) {
     for (std::size_t i = 0; i < causes_.size(); ++i) {
-      if (Faults left = reproducing(causes_[i].faults); !left.empty()) {
+      if (Faults left = reproducing(comparison, causes_[i].faults); !left.empty()) {
         causes_[i].faults = std::move(left);
         return {i};
       }
     }
-    if (std::vector<std::size_t> pair = two_known_causes(comparison); !pair.empty()) return pair;
+    return two_known_causes(comparison);
+  }
+
+  Explanation explain(const Finished& failure, Kind& kind) {
+    const Comparison comparison(failure, stand_in_);
+    if (Explanation known = known_causes(comparison); !known.empty()) return known;
     if (kind.vain_searches == kMostVainSearchesOfAKind || vain_searches_ == kMostVainSearches) {
       return {};
     }
     Faults every;
     for (const cpu::PlantedFault& fault : cpu::all_faults()) every.push_back(&fault);
-    if (Faults found = reproducing(every); !found.empty()) {
+    if (Faults found = reproducing(comparison, every); !found.empty()) {
       causes_.push_back({std::move(found)});
       return {causes_.size() - 1};
     }
@@ -161,7 +180,7 @@ class Inquest {
     return {};
   }
 
-  std::vector<std::size_t> two_known_causes(const Comparison& comparison) const {
+  Explanation two_known_causes(const Comparison& comparison) const {
     for (std::size_t i = 0; i < causes_.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
         if (act_together(comparison, causes_[j].faults.front(), causes_[i].faults.front())) {
@@ -193,16 +212,13 @@ class Inquest {
     return true;
   }
 
-  void attribute(const Finished& failure, const std::vector<std::size_t>& explanation) {
-    if (explanation.empty()) unexplained_.push_back(failure);
-    for (const std::size_t cause : explanation) causes_[cause].failures.push_back(failure);
-  }
-
   // Failures that were not replayed follow the others of their kind, if those all agree.
-  void extend_to_the_rest(const Kind& kind) {
-    for (const Finished& failure : std::span(kind.failures).subspan(kind.replayed)) {
-      attribute(failure, kind.explanations.size() == 1 ? *kind.explanations.begin()
-                                                       : std::vector<std::size_t>{});
+  void attribute(const Kind& kind) {
+    const Explanation rest = kind.is_unanimous() ? kind.explanations.front() : Explanation{};
+    for (std::size_t i = 0; i < kind.failures.size(); ++i) {
+      const Explanation& causes = i < kind.explanations.size() ? kind.explanations[i] : rest;
+      if (causes.empty()) unexplained_.push_back(kind.failures[i]);
+      for (const std::size_t cause : causes) causes_[cause].failures.push_back(kind.failures[i]);
     }
   }
 
