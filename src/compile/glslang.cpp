@@ -29,8 +29,10 @@ struct Glslang {
       load("glslang-default-resource-limits")
           .get<decltype(&glslang_default_resource)>("glslang_default_resource")();
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declared name.
 #define TILECHECK_FUNCTION(name) \
   decltype(&glslang_##name) name = library.get<decltype(name)>("glslang_" #name)
+  // NOLINTEND(bugprone-macro-parentheses)
   TILECHECK_FUNCTION(get_version);
   TILECHECK_FUNCTION(initialize_process);
   TILECHECK_FUNCTION(shader_create);

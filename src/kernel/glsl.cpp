@@ -19,7 +19,7 @@ class Writer {
 
   void write(const Block& block) {
     for (const Statement& statement : block) {
-      std::visit([this](const auto& action) { write(action); }, statement.action);
+      std::visit([this](const auto& action) { this->write(action); }, statement.action);
     }
   }
 
