@@ -9,6 +9,10 @@ target_compile_options(tilecheck_options INTERFACE
   -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
   -ffp-contract=off $<$<BOOL:${TILECHECK_WERROR}>:-Werror>)
 
+# When optimising, GCC 12 reports these wrongly inside std::optional and std::string.
+target_compile_options(tilecheck_options INTERFACE
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict>)
+
 function(tilecheck_target_name folder result)
   string(REPLACE "/" "_" name "tilecheck_${folder}")
   set(${result} ${name} PARENT_SCOPE)

@@ -1,5 +1,6 @@
 #include "devices/cpu/engine/matrix_register.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "devices/cpu/linalg/distribution.h"
@@ -30,14 +31,20 @@ void MatrixRegister::merge(MatrixRegister& from, LaneMask lanes, const Caller& w
   if (shares_with(from)) return;
   const std::uint8_t* const source = from.read_by_threads(choices).data;
   std::uint8_t* const target = change_by_threads(choices).data;
-  const Distribution distribution(choices, type_, wave.threads(type_.scope));
+  const std::vector<std::uint16_t>& holders =
+      Distribution(choices, type_, wave.threads(type_.scope)).holders();
+  const std::uint32_t first_thread = thread_in_scope(wave, type_.scope, 0);
   const std::size_t size = size_of(type_.component);
-  lanes.for_each([&](std::uint32_t lane) {
-    ElementIndex index{thread_in_scope(wave, type_.scope, lane)};
-    for (; const auto position = distribution.position(index); ++index.index) {
-      std::memcpy(target + *position * size, source + *position * size, size);
+  // After a Set in a divergent branch, most runs are equal.
+  constexpr std::size_t kRun = 64;
+  for (std::size_t run = 0; run < holders.size(); run += kRun) {
+    const std::size_t end = std::min(run + kRun, holders.size());
+    if (std::memcmp(target + run * size, source + run * size, (end - run) * size) == 0) continue;
+    for (std::size_t at = run; at < end; ++at) {
+      if (!lanes.has(holders[at] - first_thread)) continue;
+      std::memcpy(target + at * size, source + at * size, size);
     }
-  });
+  }
 }
 
 }  // namespace tilecheck::cpu

@@ -51,4 +51,18 @@ std::optional<std::uint32_t> Distribution::position(ElementIndex index) const {
   return type_.shape.elements() + element(original);
 }
 
+const std::vector<std::uint16_t>& Distribution::holders() const {
+  thread_local std::optional<Distribution> cached;
+  thread_local std::vector<std::uint16_t> holders;
+  if (cached == *this) return holders;
+  cached = *this;
+  holders.resize(std::size_t{type_.shape.elements()} * (duplicates_ ? 2 : 1));
+  for (std::uint32_t thread = 0; thread < threads_; ++thread) {
+    for (ElementIndex index{thread}; const auto at = position(index); ++index.index) {
+      holders[*at] = static_cast<std::uint16_t>(thread);
+    }
+  }
+  return holders;
+}
+
 }  // namespace tilecheck::cpu

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "devices/cpu/choices.h"
 #include "devices/cpu/linalg/operands.h"
@@ -23,6 +24,11 @@ class Distribution {
   // The element's number in row order, plus the number of elements if it is a duplicate. None if
   // the index is out of range.
   std::optional<std::uint32_t> position(ElementIndex index) const;
+
+  // The thread at each position. Valid until this thread's next call.
+  const std::vector<std::uint16_t>& holders() const;
+
+  bool operator==(const Distribution&) const = default;
 
  private:
   std::uint32_t owned_before(std::uint32_t thread) const;
