@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "diagnosis/grouping.h"
 #include "diagnosis/replay.h"
@@ -56,13 +57,15 @@ std::vector<Kind> kinds_of(const Group& failures) {
   }
   std::vector<Kind> kinds;
   for (auto& [key, group] : by_key) {
-    std::ranges::stable_sort(group, {}, [](const Finished& failure) {
-      return std::pair(!is_replayable(*failure.result), size_of_output(failure));
+    std::ranges::sort(group, {}, [](const Finished& failure) {
+      return std::tuple(!is_replayable(*failure.result), size_of_output(failure),
+                        std::string_view(failure.test->name));
     });
     kinds.push_back({std::move(group)});
   }
-  std::ranges::stable_sort(kinds, std::greater{},
-                           [](const Kind& kind) { return kind.failures.size(); });
+  std::ranges::sort(kinds, std::greater{}, [](const Kind& kind) {
+    return std::pair(kind.failures.size(), std::string_view(kind.failures.front().test->name));
+  });
   return kinds;
 }
 
@@ -110,8 +113,9 @@ class Inquest {
     for (Group& group : group_by_parameters(unexplained_, passes_)) {
       diagnoses.push_back(diagnosis_of({.failures = std::move(group)}));
     }
-    std::ranges::stable_sort(diagnoses, std::greater{},
-                             [](const Diagnosis& diagnosis) { return diagnosis.cases.size(); });
+    std::ranges::sort(diagnoses, std::greater{}, [](const Diagnosis& diagnosis) {
+      return std::tuple(diagnosis.cases.size(), diagnosis.cases.front(), diagnosis.matches);
+    });
     return diagnoses;
   }
 

@@ -32,6 +32,7 @@ class Marker {
     std::vector<Marked> all;
     for (const Finished& finished : group) {
       std::vector<std::size_t> marks;
+      marks.reserve(finished.test->parameters.size() + finished.test->rules.size());
       for (const auto& [key, value] : finished.test->parameters) marks.push_back(id(key, value));
       for (const cases::Rule rule : finished.test->rules) {
         marks.push_back(id("rule", text_of(rule).name));
