@@ -59,10 +59,15 @@ struct Target {
       return false;
     }
     std::array<std::uint8_t*, kMaxLanes> vectors;
-    for (std::uint32_t lane = 0; lane < wave_size; ++lane) {
-      const std::uint64_t at = address(lane);
-      if (at + shape.bytes() > size) return false;
-      vectors[lane] = data + lane * lane_stride + at;
+    const Target self = *this;
+    if (self.size < shape.bytes()) return false;
+    const std::uint64_t last = self.size - shape.bytes();
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < wave_size; ++lane) {
+      const std::uint64_t at = self.address(static_cast<std::uint32_t>(lane));
+      if (at > last) return false;
+      vectors[lane] = self.data + lane * self.lane_stride + at;
+      __builtin_prefetch(vectors[lane]);
     }
     move(std::span(vectors.data(), wave_size));
     return true;
@@ -130,7 +135,7 @@ void update(Wave& wave, const Step& step, const Target<Address>& target, LaneMas
 }
 
 std::uint64_t word_at(const std::uint8_t* lanes, std::uint32_t lane) {
-  return read_unaligned<std::uint32_t>(lanes + 4 * lane);
+  return read_unaligned<std::uint32_t>(lanes + std::size_t{4} * lane);
 }
 
 template <Op kOp>

@@ -76,12 +76,11 @@ void run_groups(const Launch& launch, unsigned threads, std::uint64_t seed) {
       throw;
     }
   };
-  std::vector<std::future<void>> helpers;
-  for (std::uint64_t i = 1; i < std::min<std::uint64_t>(threads, count); ++i) {
-    helpers.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+  if (threads == 1 || count == 1) return work();
+  // This thread only waits: its registers would share heap cache lines with the code that all read.
+  std::vector<std::future<void>> workers(std::min<std::uint64_t>(threads, count));
+  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+  for (std::future<void>& worker : workers) worker.get();
 }
 
 }  // namespace tilecheck::cpu

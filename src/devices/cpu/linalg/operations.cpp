@@ -104,8 +104,9 @@ void Operations::cast(const Caller& /*caller*/, MutableMatrix result, Matrix sou
 
 void Operations::multiply(const Caller& /*caller*/, MutableMatrix result, Matrix a, Matrix b,
                           const std::optional<Matrix>& accumulator) {
-  cpu::multiply({result.type.component, result.data}, elements_of(a), elements_of(b),
-                accumulator ? std::optional(elements_of(*accumulator)) : std::nullopt,
+  std::optional<Elements> addend;
+  if (accumulator) addend.emplace(elements_of(*accumulator));
+  cpu::multiply({result.type.component, result.data}, elements_of(a), elements_of(b), addend,
                 {a.type.shape.rows, a.type.shape.columns, b.type.shape.columns},
                 choices_.arithmetic);
 }
@@ -161,9 +162,9 @@ void Operations::mat_vec(const Caller& /*caller*/, MutableVectors result,
   const ProductShape shape{matrix.shape.rows, matrix.shape.columns, result.count};
   // Floats are narrowed for an integer matrix, even if the interpretation does not ask for it.
   const bool narrows = is_float(operands.interpretation) && !is_float(matrix.component);
-  const Elements input = converted(narrows ? matrix.component : operands.interpretation,
-                                   elements_of(operands.input), shape.b().elements(),
-                                   choices_.arithmetic);
+  const Elements input =
+      converted(narrows ? matrix.component : operands.interpretation, elements_of(operands.input),
+                shape.b().elements(), choices_.arithmetic);
   cpu::multiply({result.type.component, result.data}, elements_of(operands.matrix), input,
                 operands.bias ? std::optional(elements_of(*operands.bias)) : std::nullopt, shape,
                 choices_.arithmetic);

@@ -24,7 +24,7 @@ void add(MutableElements total, const std::uint8_t* addend, std::size_t count,
   plain::add(total, addend, count, arithmetic);
 }
 
-void multiply(MutableElements result, Elements a, Elements b, std::optional<Elements> addend,
+void multiply(MutableElements result, Elements a, Elements b, const std::optional<Elements>& addend,
               ProductShape shape, const Arithmetic& arithmetic) {
   const TunedKernels* tuned = fastest();
   if (tuned != nullptr && tuned->multiply(result, a, b, addend, shape, arithmetic)) return;

@@ -12,7 +12,7 @@ namespace tilecheck::cpu {
 //
 // Every product of the device is this one: a wave's vectors are the columns of `b`, and an outer
 // product has a K of 1. It is called from many threads, and allocates only while its scratch grows.
-void multiply(MutableElements result, Elements a, Elements b, std::optional<Elements> addend,
+void multiply(MutableElements result, Elements a, Elements b, const std::optional<Elements>& addend,
               ProductShape shape, const Arithmetic& arithmetic);
 
 }  // namespace tilecheck::cpu

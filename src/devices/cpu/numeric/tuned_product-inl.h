@@ -140,8 +140,17 @@ inline void float_product(MutableElements result, Elements a, Elements b,
   const bool ragged = shape.n % kLanes != 0;
   const bool in_place = result.type == ComponentType::F32 && !ragged;
   Scratch scratch(shape);
-  const FloatProduct product{.sums = in_place ? as<float>(result.data) : scratch.take(count),
-                             .start = addend ? scratch.floats(*addend, count, ragged) : nullptr,
+  float* const total = in_place ? as<float>(result.data) : scratch.take(count);
+  const float* start = nullptr;
+  if (addend && !in_place && !ragged) {
+    // Summing onto the widened addend keeps a layer of a network within the first-level cache.
+    widening(addend->type)(bytes_of(total), addend->data, nullptr, nullptr, count);
+    start = total;
+  } else if (addend) {
+    start = scratch.floats(*addend, count, ragged);
+  }
+  const FloatProduct product{.sums = total,
+                             .start = start,
                              .a = scratch.floats(a, shape.a().elements(), false),
                              .b = scratch.floats(b, shape.b().elements(), ragged),
                              .rows = shape.m,
