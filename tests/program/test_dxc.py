@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import ROOT, ProgramTest
 
 HERE = Path(__file__).resolve().parent
-DIALECTS = ("main",)
+DIALECTS = ("main", "preview")
 BIAS = "seed.matvec.f16.independent_bias"
 SIGNED = "seed.matvec.i8.packed"
 UNSIGNED = "seed.matvec.u8.packed_high_bits"
@@ -85,7 +85,7 @@ class FindingTheCompiler(FakeDxcTest):
         self.tilecheck(*run, "--dxc", self.dxc, env={**self.env, "DXC": "no/dxc"})
 
     def test_the_run_records_the_compiler(self):
-        self.behave(dxil(BIAS), "preview", version="fake 7.7")
+        self.behave(dxil(BIAS, "preview"), "preview", version="fake 7.7")
         run = ("run", BIAS, "--compiler", "dxc", "--dxc", self.dxc, "--wave", 32, "--out", "out")
         self.tilecheck(*run, env=self.env)
         header = (self.folder / "out" / "run.json").read_text("utf-8")
@@ -103,7 +103,7 @@ class Dialects(FakeDxcTest):
         self.assertIn("InterlockedAccumulate(total_buffer, total_offset, addend);", call["source"])
 
     def test_a_preview_is_given_its_header_and_its_spelling(self):
-        self.behave(dxil(VECTOR), "preview")
+        self.behave(dxil(VECTOR, "preview"), "preview")
         self.result(VECTOR)
         (call,) = self.compilations()
         self.assertEqual(call["args"][call["args"].index("-I") + 1], str(self.header.parents[1]))
@@ -123,9 +123,9 @@ class Cache(FakeDxcTest):
         return len(self.compilations())
 
     def test_a_shader_is_compiled_once_for_each_compiler(self):
-        self.behave(dxil(BIAS), "preview")
+        self.behave(dxil(BIAS, "preview"), "preview")
         self.assertEqual([self.compiles(), self.compiles()], [1, 0])
-        self.behave(dxil(BIAS), "preview", version="fake 1.1")
+        self.behave(dxil(BIAS, "preview"), "preview", version="fake 1.1")
         self.assertEqual(self.compiles(), 1)
         self.header.write_text("// edited\n")
         self.assertEqual(self.compiles(), 1)
