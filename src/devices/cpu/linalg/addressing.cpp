@@ -119,20 +119,20 @@ void read_elements(std::uint8_t* elements, Shape shape, const Place& place,
                    const Choices& choices) {
   const Runs runs = runs_of(shape, place);
   if (!fits(runs, place)) std::memset(elements, 0, runs.count * runs.bytes);
-  copy_matrix(shape, runs, place, choices,
-              [elements, memory = place.memory.data](std::size_t dense, std::uint64_t at,
-                                                     auto size) {
-                std::memcpy(elements + dense, memory + at, size);
-              });
+  copy_matrix(
+      shape, runs, place, choices,
+      [elements, memory = place.memory.data](std::size_t dense, std::uint64_t at, auto size) {
+        std::memcpy(elements + dense, memory + at, size);
+      });
 }
 
 void write_elements(const std::uint8_t* elements, Shape shape, const Place& place,
                     const Choices& choices) {
-  copy_matrix(shape, runs_of(shape, place), place, choices,
-              [elements, memory = place.memory.data](std::size_t dense, std::uint64_t at,
-                                                     auto size) {
-                std::memcpy(memory + at, elements + dense, size);
-              });
+  copy_matrix(
+      shape, runs_of(shape, place), place, choices,
+      [elements, memory = place.memory.data](std::size_t dense, std::uint64_t at, auto size) {
+        std::memcpy(memory + at, elements + dense, size);
+      });
 }
 
 }  // namespace tilecheck::cpu
