@@ -90,8 +90,10 @@ void Group::release_waiting() {
   for (auto first = team_.begin(); first != team_.end();) {
     const Step& step = waiting_at(*first);
     const auto is_here = [&](const Wave* wave) { return &waiting_at(wave) == &step; };
-    auto last = std::find_if_not(first, team_.end(), is_here);
-    if (last != team_.end()) last = std::stable_partition(last, team_.end(), is_here);
+    auto last = first;
+    for (auto wave = first; wave != team_.end(); ++wave) {
+      if (is_here(*wave)) std::rotate(last++, wave, wave + 1);
+    }
     const Team team(first, last);
     if (step.together != nullptr) step.together(team, step);
     const bool delays = !team.front()->delayed_writes.empty();

@@ -131,13 +131,13 @@ Bits identity(Combiner combiner, Scalar scalar) {
 
 const Step* prefix(Wave& wave, const Step& step) {
   const Register& value = wave.number(step.operands[0]);
-  const auto [size, length] = value.shape();
+  const std::size_t size = value.shape().element_bytes;
   const Bits start = identity(step.instruction->get<Combiner>(),
                               wave.launch.program.type_of(*step.instruction->result).scalar);
   std::uint8_t* const result = wave.number(step.result).write_lanes();
   // Each of `receivers` gets the total of the `contributors` below it.
-  const auto scan = [&, size = size, length = length](LaneMask receivers, LaneMask contributors) {
-    for (std::uint32_t i = 0; i < length; ++i) {
+  const auto scan = [&](LaneMask receivers, LaneMask contributors) {
+    for (std::uint32_t i = 0; i < value.shape().length; ++i) {
       Bits total = start;
       (receivers | contributors).for_each([&](std::uint32_t lane) {
         const Bits before = total;
