@@ -97,6 +97,12 @@ class Containers(ProgramTest):
                 damaged = self.sound[:offset] + generator.randbytes(64) + self.sound[offset + 64 :]
                 self.assertIn(f"shader.dxil: offset {start}: ", self.exec(damaged, code=2).stderr)
 
+    def test_a_constant_whose_members_have_another_type(self):
+        damaged = bytearray((SHADERS / "math.dxil").read_bytes())
+        damaged[3216] ^= 0x20
+        damaged[4040] ^= 0x04
+        self.assertIn("members do not match its type", self.exec(bytes(damaged), code=2).stderr)
+
     def test_edited_bitcode_runs_with_a_warning(self):
         self.assertNotIn("warning", self.exec(self.sound, code=0).stderr)
         done = self.exec(renamed(self.sound, "main", "mine"), code=0)

@@ -35,6 +35,20 @@ void check_array_size(std::uint64_t size) {
                                program::kMaxArrayBytes));
 }
 
+// LLVM's reader and verifier both accept an aggregate whose members are of other types.
+void check_members(const llvm::Constant& constant) {
+  if (!llvm::isa<llvm::ConstantAggregate>(constant)) return;
+  const llvm::Type& type = *constant.getType();
+  const unsigned count = constant.getNumOperands();
+  bool fits = type.isStructTy()  ? count == type.getStructNumElements()
+              : type.isArrayTy() ? count == type.getArrayNumElements()
+                                 : true;
+  for (unsigned i = 0; fits && i < count; ++i) {
+    fits = constant.getOperand(i)->getType() == type.getContainedType(type.isStructTy() ? i : 0);
+  }
+  if (!fits) throw InputError("a constant's members do not match its type");
+}
+
 Scalar scalar_of(const llvm::Type& type) {
   if (type.isHalfTy()) return Scalar::F16;
   if (type.isFloatTy()) return Scalar::F32;
@@ -134,6 +148,7 @@ Operand ValueTable::translate_constant(const llvm::Constant& constant) {
   if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue()) return zeros(type);
   if (const auto* structure = llvm::dyn_cast<llvm::ConstantStruct>(&constant)) {
     if (kind_of(type) != Kind::Struct) refuse_type(type);
+    check_members(constant);
     Operand members{Kind::Struct};
     for (const llvm::Use& member : structure->operands()) members.values.push_back(single(*member));
     return members;
@@ -158,6 +173,7 @@ void ValueTable::write_constant(const llvm::Constant& constant, std::uint8_t* to
     std::memcpy(to, data->getRawDataValues().data(), layout.size);
   } else if (llvm::isa<llvm::ConstantAggregate>(constant) && !layout.element.matrix &&
              kind_of(type) != Kind::Handle) {
+    check_members(constant);
     for (unsigned i = 0; i < constant.getNumOperands(); ++i) {
       const llvm::Constant& member = *constant.getAggregateElement(i);
       write_constant(member, to + (type.isStructTy() ? layout.member_offsets[i]
@@ -203,6 +219,7 @@ Operand ValueTable::allocate(std::string name, ArraySpace space, const llvm::Typ
   program::Array array{std::move(name), space, layout.element,
                        static_cast<std::uint32_t>(layout.size)};
   if (initial != nullptr && !layout.element.matrix) {
+    if (initial->getType() != &type) throw InputError("an array's initial value has another type");
     array.initial.resize(layout.size);
     write_constant(*initial, array.initial.data());
   }
