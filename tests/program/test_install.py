@@ -75,11 +75,15 @@ class Installed(RunTest):
         self.call("dpkg-deb", "--extract", self.package(".deb"), "root")
         self.assertNotIn("moved", self.assert_works(self.folder / "root/usr"))
 
-    def test_the_workflow_is_sound_and_its_commands_work(self):
+    def test_the_workflow_is_sound(self):
         cache = (BUILD / "CMakeCache.txt").read_text("utf-8")
         prefix = re.search("^TILECHECK_VULKAN_PREFIX:PATH=(.*)", cache, re.MULTILINE)[1]
-        self.call(shutil.which("actionlint") or Path(prefix, "bin/actionlint"), WORKFLOW)
+        actionlint = shutil.which("actionlint") or shutil.which(Path(prefix, "bin/actionlint"))
+        if not actionlint and "CI" not in os.environ:
+            self.skipTest("actionlint comes from conda-forge")
+        self.call(actionlint or "actionlint", WORKFLOW)
 
+    def test_the_workflows_commands_work(self):
         blocks = re.findall(r"run: \|\n((?: {10}.*\n)+)", WORKFLOW.read_text("utf-8"))
         shard, merge = (textwrap.dedent(block) for block in blocks[-2:])
         for machine in ("1", "2", "merger"):
