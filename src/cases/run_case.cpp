@@ -10,6 +10,7 @@
 #include "cases/rule.h"
 #include "cases/trial.h"
 #include "kernel/hlsl.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/ids.h"
 
@@ -17,11 +18,6 @@ namespace tilecheck::cases {
 namespace {
 
 constexpr const char* kNoWaveSize = "the case applies at none of the wave sizes that may run";
-
-template <typename Item>
-void add_once(std::vector<Item>& items, const Item& item) {
-  if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
-}
 
 std::string summary(const oracle::Mismatch& mismatch) {
   const oracle::Difference& first = mismatch.first.front();

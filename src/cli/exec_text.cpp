@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/exec_report.h"
+#include "report/text.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -11,7 +12,7 @@ using check::Severity;
 constexpr std::size_t kShownOfEachKind = 10;
 
 std::string counted(std::size_t count, Severity severity) {
-  return fmt::format("{} {}{}", count, name(severity), count == 1 ? "" : "s");
+  return report::counted(count, name(severity));
 }
 
 class TextReport final : public ExecReport {

@@ -7,6 +7,7 @@
 #include "cli/shader_file.h"
 #include "cli/supervise.h"
 #include "inspect/write.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -27,7 +28,7 @@ std::vector<cpu::Profile> load_profiles(const std::vector<std::string>& given) {
   std::vector<cpu::Profile> profiles;
   std::vector<std::string> names = cpu::built_in_profiles();
   for (const std::string& name : given) {
-    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+    add_once(names, name);
   }
   for (const std::string& name : names) {
     profiles.push_back(cpu::load_profile(name));

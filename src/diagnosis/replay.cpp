@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "devices/cpu/device.h"
+#include "support/add_once.h"
 #include "support/error.h"
 
 namespace tilecheck::diagnosis {
@@ -66,7 +67,7 @@ StandIn::StandIn(const Setting& setting) : options_{.seed = setting.seed} {
     if (name == "reference") profiles_.push_back(profile);
     const cpu::Choices choices{.lane_map = profile.choices.lane_map,
                                .duplicate_elements = profile.choices.duplicate_elements};
-    if (std::ranges::count(lane_maps_, choices) == 0) lane_maps_.push_back(choices);
+    add_once(lane_maps_, choices);
   }
 }
 

@@ -4,12 +4,15 @@
 #include <fmt/core.h>
 
 #include "dxil/intrinsics.h"
+#include "program/component.h"
 #include "support/error.h"
 
 namespace tilecheck::dxil {
 namespace {
 
 using program::Interpretation;
+using program::Sign;
+using program::sign_of;
 
 ComponentType component_operand(const Call& call, std::size_t operand) {
   const auto type = component_type_numbered(call.literal(operand));
@@ -26,17 +29,9 @@ MatrixType matrix_operand(const Call& call) {
   return matrix_of(call, call.out.type_of(call[0]));
 }
 
-ComponentType native_component(const Call& call, Scalar scalar, bool without_sign) {
-  using enum ComponentType;
-  switch (scalar) {
-    case Scalar::I16: return without_sign ? U16 : I16;
-    case Scalar::I32: return without_sign ? U32 : I32;
-    case Scalar::I64: return without_sign ? U64 : I64;
-    case Scalar::F16: return F16;
-    case Scalar::F32: return F32;
-    case Scalar::F64: return F64;
-    default: refuse(fmt::format("dx.op.{} on booleans or bytes", call.name));
-  }
+ComponentType native_component(const Call& call, Scalar scalar, Sign sign) {
+  if (scalar <= Scalar::I8) refuse(fmt::format("dx.op.{} on booleans or bytes", call.name));
+  return component_type(scalar, sign);
 }
 
 // What a vector of `length` elements holds if it is labelled `label`. The public header also puts
@@ -46,7 +41,7 @@ ComponentType contents(const Call& call, ValueId vector, std::uint32_t length,
   const Type type = call.out.type_of(vector);
   const bool is_packed = !is_native(label) && type.scalar == Scalar::I32 &&
                          type.length == VectorType{label, length}.scalars();
-  return is_packed ? label : native_component(call, type.scalar, is_unsigned(label));
+  return is_packed ? label : native_component(call, type.scalar, sign_of(label));
 }
 
 // The previews take the alignment as an ordinary argument, which need not be constant.
@@ -63,7 +58,7 @@ Values fill(Call& call) {
   const ComponentType component = matrix_of(call, call.result()).component;
   const Scalar scalar = call.out.type_of(call[0]).scalar;
   return {call.out.emit(Op::MatrixFill, call.result(), {call[0]},
-                        Interpretation{native_component(call, scalar, is_unsigned(component))})};
+                        Interpretation{native_component(call, scalar, sign_of(component))})};
 }
 
 Values cast(Call& call) {
@@ -112,7 +107,8 @@ Values matrix_vector(Call& call) {
   program::MatVec types{
       .input = contents(call, call[2], shape.columns, interpretation),
       .interpretation = interpretation,
-      .result = native_component(call, call.result().scalar, call.literal(1) == 0)};
+      .result = native_component(call, call.result().scalar,
+                                 call.literal(1) == 0 ? Sign::Unsigned : Sign::Signed)};
   Values operands = {call[0], call[2]};
   if (call.operands.size() > kBias) {
     const bool is_labelled = call.operands.size() > kBiasLabel;
@@ -140,7 +136,8 @@ Values convert(Call& call) {
 // The handle is followed by the offset and the alignment.
 template <std::size_t kHandle, std::size_t kVector>
 Values accumulate_vector(Call& call) {
-  const ComponentType type = native_component(call, call.out.type_of(call[kVector]).scalar, false);
+  const ComponentType type =
+      native_component(call, call.out.type_of(call[kVector]).scalar, Sign::Signed);
   call.out.perform(Op::VectorAccumulate, {call[kHandle], call[kHandle + 1], call[kVector]},
                    program::VectorAccess{type, alignment_operand(call, kHandle + 2)});
   return {};

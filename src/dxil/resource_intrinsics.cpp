@@ -7,6 +7,7 @@
 
 #include "dxil/intrinsics.h"
 #include "dxil/resources.h"
+#include "support/add_once.h"
 #include "support/error.h"
 
 namespace tilecheck::dxil {
@@ -63,7 +64,7 @@ Values annotate_handle(Call& call) {
     described.number = static_cast<std::uint32_t>(index.value_or(0));
     if (!index) described.count.reset();
     auto& heap = shader.module.heap;
-    if (std::find(heap.begin(), heap.end(), described) == heap.end()) heap.push_back(described);
+    add_once(heap, described);
   }
   if (const auto found = shader.declared_handles.find(call[0]);
       found != shader.declared_handles.end()) {

@@ -6,6 +6,7 @@
 
 #include "pipeline/limits.h"
 #include "pipeline/outputs.h"
+#include "support/add_once.h"
 #include "support/ids.h"
 
 namespace tilecheck::pipeline {
@@ -22,9 +23,7 @@ constexpr std::uint64_t kMaxListedBytes = 1 << 20;
 void admit(Alternatives& element, const Acceptable& acceptable) {
   const ComponentType type = component_of(element.format);
   const auto value = [&](Bits bits) { return oracle::decode(type, bits); };
-  const auto add = [&](Bits bits) {
-    if (std::ranges::count(element.patterns, bits) == 0) element.patterns.push_back(bits);
-  };
+  const auto add = [&](Bits bits) { add_once(element.patterns, bits); };
   if (acceptable.low != acceptable.high) {
     auto [low, high] = element.bounds.value_or(std::array{acceptable.low, acceptable.high});
     if (value(acceptable.low) < value(low)) low = acceptable.low;

@@ -12,6 +12,7 @@
 #include "devices/cpu/faults/fault.h"
 #include "devices/cpu/linalg/addressing.h"
 #include "devices/cpu/observer.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/version.h"
 
@@ -121,7 +122,7 @@ class Device final : public job::Device {
 
     if (observer_ != nullptr) observer_->end_dispatch();
     const auto note = group_shared_note(shader.program, shader.group_shared_rules);
-    if (note && std::ranges::count(execution.notes, *note) == 0) execution.notes.push_back(*note);
+    if (note) add_once(execution.notes, *note);
   }
 
   Profile profile_;

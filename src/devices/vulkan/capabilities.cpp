@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spec/limits.h"
+#include "support/add_once.h"
 
 namespace tilecheck::vulkan {
 namespace {
@@ -16,11 +17,6 @@ using kernel::GlslTarget;
 
 constexpr std::uint32_t flag(SupportFlag which, bool set = true) {
   return set ? static_cast<std::uint32_t>(which) : 0;
-}
-
-template <typename Item>
-void add_once(std::vector<Item>& items, const Item& item) {
-  if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }
 
 template <typename Predicate>

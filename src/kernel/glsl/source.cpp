@@ -1,5 +1,6 @@
 #include "kernel/glsl/source.h"
 
+#include "support/add_once.h"
 #include "support/bytes.h"
 #include "support/ids.h"
 
@@ -8,10 +9,6 @@ namespace {
 
 // Unrolling a conversion costs a driver seconds, and tests nothing.
 constexpr std::uint32_t kMostUnrolled = 2;
-
-void add_once(std::vector<std::string>& texts, std::string text) {
-  if (std::ranges::find(texts, text) == texts.end()) texts.push_back(std::move(text));
-}
 
 }  // namespace
 

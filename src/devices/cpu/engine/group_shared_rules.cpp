@@ -2,27 +2,15 @@
 
 #include <fmt/core.h>
 
-namespace tilecheck::cpu {
+#include "program/component.h"
 
-ComponentType component_type(program::Scalar scalar, Sign sign) {
-  using enum ComponentType;
-  const bool is_signed = sign == Sign::Signed;
-  switch (scalar) {
-    case program::Scalar::I16: return is_signed ? I16 : U16;
-    case program::Scalar::I32: return is_signed ? I32 : U32;
-    case program::Scalar::I64: return is_signed ? I64 : U64;
-    case program::Scalar::F16: return F16;
-    case program::Scalar::F32: return F32;
-    case program::Scalar::F64: return F64;
-    default: return is_signed ? I8 : U8;
-  }
-}
+namespace tilecheck::cpu {
 
 ComponentType group_shared_type(GroupSharedRules rules, program::Scalar array,
                                 ComponentType matrix) {
   if (rules == GroupSharedRules::Current) return matrix;
   // DXIL's arrays have no sign, so they take the matrix's.
-  return component_type(array, is_unsigned(matrix) ? Sign::Unsigned : Sign::Signed);
+  return component_type(array, program::sign_of(matrix));
 }
 
 std::optional<std::string> group_shared_note(const program::Program& program,

@@ -7,10 +7,6 @@
 
 namespace tilecheck::cpu {
 
-enum class Sign : std::uint8_t { Signed, Unsigned };
-
-ComponentType component_type(program::Scalar scalar, Sign sign);
-
 // The type that a matrix's elements have in an array, which is also the unit of offset and stride.
 ComponentType group_shared_type(GroupSharedRules rules, program::Scalar array,
                                 ComponentType matrix);

@@ -6,12 +6,12 @@
 #include <atomic>
 #include <mutex>
 
-#include "devices/cpu/engine/group_shared_rules.h"
 #include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/steps.h"
 #include "devices/cpu/engine/transpose.h"
 #include "devices/cpu/linalg/element_size.h"
 #include "devices/cpu/numeric/convert.h"
+#include "program/component.h"
 
 namespace tilecheck::cpu {
 namespace {
@@ -239,9 +239,7 @@ const Step* access_typed_buffer(Wave& wave, const Step& step) {
         buffer_address(resource, Addressing::Typed, wave.number(step.operands[1]).word(lane), 0);
     if (address + std::uint64_t{channels} * size_of(stored) > memory.size) return;
     const ComponentType held =
-        size == size_of(stored)
-            ? stored
-            : component_type(type.scalar, is_unsigned(stored) ? Sign::Unsigned : Sign::Signed);
+        size == size_of(stored) ? stored : component_type(type.scalar, program::sign_of(stored));
     for (std::uint32_t i = 0; i < std::min(channels, type.length); ++i) {
       std::uint8_t* const channel = memory.data + address + i * size_of(stored);
       if (loads) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "devices/cpu/engine/group_shared_rules.h"
+#include "program/component.h"
 #include "support/error.h"
 
 namespace tilecheck::cpu {
@@ -40,7 +41,8 @@ Place group_shared_place(Wave& wave, const Step& step, std::uint32_t lane) {
   Place place = buffer_place({array.data + base, array.size - base}, operands, stored);
   place.offset *= size_of(stored);
   place.stride *= size_of(stored);
-  place.array_element = VectorType{component_type(element.scalar, Sign::Unsigned), element.length};
+  place.array_element =
+      VectorType{component_type(element.scalar, program::Sign::Unsigned), element.length};
   return place;
 }
 

@@ -39,8 +39,6 @@ struct Wave {
 
   Register& number(Slot slot) { return numbers[index_of(slot)]; }
   MatrixRegister& matrix(Slot slot) { return matrices[index_of(slot)]; }
-  // What the first active lane gives an operand that has to be uniform.
-  std::uint32_t first_word(Slot slot) { return number(slot).word(active.first()); }
   const Choices& choices() const { return launch.operations.choices(); }
 
   const Step* stop(Stop why, const Step* resume_at) {
