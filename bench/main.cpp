@@ -37,7 +37,7 @@ Timer on_cpu(Workload workload) {
 }
 
 Timer on_lavapipe(Workload workload) {
-  for (const job::DeviceInfo& driver : devices::list_drivers({})) {
+  for (const job::DeviceInfo& driver : devices::list_drivers()) {
     if (driver.description.find("llvmpipe") == std::string::npos) continue;
     return on_device(driver.name, kThreads, std::move(workload));
   }

@@ -109,10 +109,8 @@ Command devices_command() {
                   .summary = "Print the built-in profiles and the drivers of this machine",
                   .run = [options] { return list_devices(*options); }};
   add_device_options(command, options->device);
-  // Only these bear on which devices there are.
-  std::erase_if(command.options, [](const Option& option) {
-    return option.name != "--agility-sdk" && option.name != "--warp" && option.name != "--verbose";
-  });
+  // This shows what a driver prints as it loads. No other option bears on the list.
+  std::erase_if(command.options, [](const Option& option) { return option.name != "--verbose"; });
   return command;
 }
 

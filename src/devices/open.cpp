@@ -121,7 +121,7 @@ std::vector<job::DeviceInfo> list_profiles() {
   return found;
 }
 
-std::vector<job::DeviceInfo> list_drivers([[maybe_unused]] const DeviceOptions& options) {
+std::vector<job::DeviceInfo> list_drivers() {
   std::vector<job::DeviceInfo> found = vulkan::list_adapters();
   for (job::DeviceInfo& adapter : d3d12::list_adapters()) found.push_back(std::move(adapter));
   return found;

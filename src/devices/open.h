@@ -47,7 +47,7 @@ std::unique_ptr<job::Device> open_device(const DeviceOptions& options,
 // `cpu`, then the built-in profiles.
 std::vector<job::DeviceInfo> list_profiles();
 // The drivers that were found. This loads them, so it may crash or hang.
-std::vector<job::DeviceInfo> list_drivers(const DeviceOptions& options);
+std::vector<job::DeviceInfo> list_drivers();
 
 // Whether the device runs nothing but DXIL, so that cases need DXC.
 bool needs_dxil(const std::string& name);

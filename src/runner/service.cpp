@@ -71,7 +71,7 @@ Message Service::dispatch(const Message& asked) {
   const std::string& verb = asked.front();
   if (verb == request::kDrivers) {
     Message drivers;
-    for (const auto& info : devices::list_drivers(device_options_)) append_names(drivers, info);
+    for (const auto& info : devices::list_drivers()) append_names(drivers, info);
     return drivers;
   }
   if (verb == request::kOpen) return open();

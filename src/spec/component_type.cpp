@@ -39,13 +39,6 @@ std::string_view spec_name(ComponentType type) {
   return names_of(type).spec;
 }
 
-std::optional<ComponentType> component_type_named(std::string_view text) {
-  for (const ComponentType type : kComponentTypes) {
-    if (text == name(type) || text == spec_name(type)) return type;
-  }
-  return std::nullopt;
-}
-
 std::optional<ComponentType> component_type_numbered(std::uint64_t dxil_value) {
   for (const ComponentType type : kComponentTypes) {
     if (dxil_value == static_cast<std::uint64_t>(type)) return type;

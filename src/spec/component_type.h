@@ -79,7 +79,6 @@ std::string_view name(ComponentType type);
 // As in dx::linalg and in messages: "F16", "F8_E4M3FN", "BFloat16".
 std::string_view spec_name(ComponentType type);
 
-std::optional<ComponentType> component_type_named(std::string_view text);
 std::optional<ComponentType> component_type_numbered(std::uint64_t dxil_value);
 
 }  // namespace tilecheck
