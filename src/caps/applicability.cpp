@@ -180,4 +180,20 @@ std::vector<std::uint32_t> candidate_wave_sizes(const Program& program, const Li
   return sizes;
 }
 
+WaveSizeChoice choose_wave_size(const Program& program, const Capabilities& capabilities,
+                                std::uint32_t favourite) {
+  const Limits limits = capabilities.limits();
+  std::string refusal;
+  for (const std::uint32_t size : candidate_wave_sizes(program, limits, favourite)) {
+    Applicability answer = applicability(program, size, capabilities);
+    if (answer.verdict != Verdict::Skip) return {size, std::move(answer)};
+    if (refusal.empty()) refusal = std::move(answer.reason);
+  }
+  if (refusal.empty()) {
+    refusal = fmt::format("the shader allows none of the device's wave sizes, {} to {}",
+                          limits.min_wave_size, limits.max_wave_size);
+  }
+  return {.applicability = skip(std::move(refusal))};
+}
+
 }  // namespace tilecheck::caps

@@ -35,4 +35,13 @@ Applicability applicability(const Requirement& requirement, const Capabilities& 
 std::vector<std::uint32_t> candidate_wave_sizes(const program::Program& program,
                                                 const Limits& limits, std::uint32_t favourite);
 
+struct WaveSizeChoice {
+  std::uint32_t size = 0;  // None if the verdict is Skip.
+  Applicability applicability;
+};
+
+// The first candidate that is not skipped. If all are, the reason is that of the first.
+WaveSizeChoice choose_wave_size(const program::Program& program, const Capabilities& capabilities,
+                                std::uint32_t favourite);
+
 }  // namespace tilecheck::caps

@@ -46,11 +46,7 @@ void require_support(const job::Job& job, const caps::Capabilities& capabilities
     if (dispatch == nullptr || !seen.insert(dispatch->shader.get()).second) continue;
     const program::Program& program = dispatch->shader->program;
     if (caps::requirements(program, 0).empty()) continue;
-    caps::Applicability outcome{caps::Verdict::Skip, "it has none of the shader's wave sizes"};
-    for (const std::uint32_t size : caps::candidate_wave_sizes(program, capabilities.limits(), 0)) {
-      outcome = caps::applicability(program, size, capabilities);
-      if (outcome.verdict != caps::Verdict::Skip) break;
-    }
+    const auto outcome = caps::choose_wave_size(program, capabilities, 0).applicability;
     if (outcome.verdict == caps::Verdict::Skip) throw job::Declined(outcome.reason);
     if (outcome.verdict == caps::Verdict::Fail) throw job::DeviceFailure("caps", outcome.reason);
   }

@@ -84,21 +84,6 @@ class Device final : public job::Device {
  private:
   Operations& operations() { return fault_ ? *fault_ : correct_; }
 
-  // The first that the shader allows and at which the device has all that it needs.
-  std::uint32_t choose_wave_size(const program::Program& program) const {
-    const caps::Limits limits = capabilities().limits();
-    std::string refusal;
-    for (const std::uint32_t size :
-         caps::candidate_wave_sizes(program, limits, profile_.choices.wave_size)) {
-      caps::Applicability answer = caps::applicability(program, size, capabilities());
-      if (answer.verdict == caps::Verdict::Execute) return size;
-      if (refusal.empty()) refusal = std::move(answer.reason);
-    }
-    if (!refusal.empty()) throw job::Declined(refusal);
-    throw job::Declined(fmt::format("the shader allows none of the device's wave sizes, {} to {}",
-                                    limits.min_wave_size, limits.max_wave_size));
-  }
-
   void convert_layout(const job::LayoutConversion& conversion, std::vector<job::Buffer>& buffers) {
     const auto place = [&](const job::MatrixInBuffer& matrix) {
       return place_of(matrix, conversion.component, buffer_at(buffers, matrix.buffer).bytes);
@@ -111,7 +96,9 @@ class Device final : public job::Device {
 
   void dispatch(const job::Dispatch& dispatch, job::Job& job, job::Execution& execution) {
     const job::Shader& shader = *dispatch.shader;
-    const std::uint32_t wave_size = choose_wave_size(shader.program);
+    const auto [wave_size, answer] =
+        caps::choose_wave_size(shader.program, capabilities(), profile_.choices.wave_size);
+    if (answer.verdict != caps::Verdict::Execute) throw job::Declined(answer.reason);
     if (fault_) fault_->create_pipeline(shader.program, wave_size);
     if (observer_ != nullptr) observer_->begin_dispatch(dispatch, wave_size);
     const Launch launch(dispatch, job.buffers, wave_size, operations(), observer_);
