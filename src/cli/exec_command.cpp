@@ -130,6 +130,13 @@ class Session {
     } catch (const job::DeviceFailure&) {
       add_findings(checker.take_findings());  // They may say why.
       throw;
+    } catch (const InputError&) {
+      // So may these: a stray index or layout is often a value that was never written.
+      if (const auto findings = checker.take_findings(); !findings.empty()) {
+        add_findings(findings);
+        report_->finish();
+      }
+      throw;
     }
     const std::vector<check::Finding> findings = checker.take_findings();
     add_findings(findings);

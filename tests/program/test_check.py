@@ -78,7 +78,11 @@ class Examples(CheckTest):
 class ScenarioTest(CheckTest):
     """Runs one of the scenarios that the shader `self.shader` lists in its enum."""
 
-    def scenario(self, name, offset=0, stride=0, value=1, groups=1, steps=(), view=None, args=()):
+    def scenario(self, *operands, args=(), **keys):
+        self.write_pipeline(*operands, **keys)
+        return self.check("p.yaml", SHADERS / f"{self.shader}.dxil", *args)
+
+    def write_pipeline(self, name, offset=0, stride=0, value=1, groups=1, steps=(), view=None):
         source = (SHADERS / f"{self.shader}.hlsl").read_text()
         listed = re.search(r"enum Scenario {(.*?)}", source, re.S)
         chosen = re.findall(r"\w+", listed[1]).index(name) if listed else 0
@@ -109,7 +113,6 @@ class ScenarioTest(CheckTest):
             "Steps": steps or [{"Dispatch": {}}],
         }  # fmt: skip
         (self.folder / "p.yaml").write_text(json.dumps(pipeline))
-        return self.check("p.yaml", SHADERS / f"{self.shader}.dxil", *args)
 
     def expect(self, expected, name, *operands, **keys):
         with self.subTest(name, operands=operands, **keys):
@@ -196,6 +199,12 @@ def conversion(layout="MulOptimal", rows=4, columns=8, format="Half", name="In",
 
 class Operands(ScenarioTest):
     shader = "operands"
+
+    def test_findings_outlive_a_shader_that_cannot_go_on(self):
+        self.write_pipeline("StoreThenStrayIndex", 2, 66)
+        done = self.tilecheck("exec", "--check", "--json", "p.yaml", SHADERS / "operands.dxil", code=2)
+        self.assertIn("the shader uses element 2 of 'Pair'", done.stderr)
+        self.assertEqual(kinds(json.loads(done.stdout)["findings"]), {"error misaligned-stride"})
 
     def test_starts(self):
         self.expect(None, "BufferStore", 128, 32)

@@ -8,7 +8,7 @@ enum Scenario {
   BufferStore, BufferLoad, BufferAccumulate, AlignedStore, SharedStore, SharedWord, BufferWord,
   RootStore, RootWord, VectorAccumulate, ThreadLoad, StrideByLane, LayoutByLane, BufferByLane,
   OptimalLoad, TransposedLoad, OuterProductSum, ToE4M3, ToE5M2, CastToE4M3, VectorProduct, VectorSum,
-  SharedSum,
+  SharedSum, StoreThenStrayIndex,
 };
 
 cbuffer Choice : register(b0) { uint Chosen; uint Offset; uint Stride; float Value; };
@@ -61,6 +61,10 @@ void main(uint id : SV_GroupIndex) {
     case SharedSum:
       for (uint turn = 0; turn < 4; ++turn)
         tile.InterlockedAccumulate(Shared, 0, 16, kRows);
+      break;
+    case StoreThenStrayIndex:
+      tile.Store(Out, 0, Stride, kRows);
+      Pair[Offset].Store(4 * id, id);
       break;
   }
 }
