@@ -11,6 +11,7 @@
 #include "cli/exec_report.h"
 #include "cli/shader_file.h"
 #include "cli/supervise.h"
+#include "job/activity.h"
 #include "pipeline/results.h"
 #include "support/choices.h"
 #include "support/error.h"
@@ -110,7 +111,12 @@ class Session {
     devices::DeviceOptions device_options = options_.device;
     device_options.d3d12.dialect = dialect_;
     auto device = devices::open_device(device_options, observer);
-    enter_(Stage::Running, "running " + options_.shader);
+    const auto announce = [this](job::Activity activity) {
+      enter_(Stage::Running,
+             activity.stage.empty() ? "running " + options_.shader : std::string(activity.clause));
+    };
+    announce({});
+    job::listen_to_activities(announce);
     return device;
   }
 

@@ -8,6 +8,7 @@
 
 #include "caps/requirements.h"
 #include "compile/dxc.h"
+#include "job/activity.h"
 #include "kernel/hlsl.h"
 #include "support/error.h"
 
@@ -113,6 +114,7 @@ class ThroughDxc final : public job::Device {
     }
     job::Shader result;
     try {
+      const job::Busy busy(job::kDxcCompiles);
       result.dxil = compile::compile_source(dxc_, kernel::write_hlsl(*source.kernel, dxc_.dialect));
     } catch (const compile::CompileError& error) {
       throw job::DeviceFailure("dxc", error.what());

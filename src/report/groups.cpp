@@ -69,6 +69,12 @@ std::string title_without_diagnosis(const cases::Result& result) {
   return fmt::format("A failure at the stage '{}'", result.stage);
 }
 
+// Where another stage is to blame, the lack of a match says nothing.
+std::string title_without_match(const cases::Result& result) {
+  return result.stage == "result" ? "No planted fault gives the same output"
+                                  : title_without_diagnosis(result);
+}
+
 using Words = std::vector<std::string_view>;
 constexpr std::string_view kVaries = "*";
 
@@ -104,7 +110,7 @@ std::vector<CaseGroup> failures_by_diagnosis(const Run& run) {
     }
     if (members.empty()) continue;
     const std::string title = matches.empty()
-                                  ? "No planted fault gives the same output"
+                                  ? title_without_match(members.front()->result)
                                   : "Same output as the fault " + joined(matches, " or ");
     groups.emplace_back(group_of(title, summary, members)).explanation = explanation;
   }

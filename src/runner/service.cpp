@@ -12,6 +12,7 @@
 #include "caps/table.h"
 #include "cases/catalogue.h"
 #include "devices/cpu/profile.h"
+#include "job/activity.h"
 #include "runner/formats.h"
 #include "support/child.h"
 #include "support/error.h"
@@ -175,6 +176,9 @@ void serve(const devices::DeviceOptions& device_options, const cases::CaseOption
   // What a driver prints just before it crashes must not die in a buffer.
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   std::setvbuf(stderr, nullptr, _IONBF, 0);
+  job::listen_to_activities([parent](job::Activity activity) {
+    parent.send(encode({reply::kBusy, std::string(activity.stage), std::string(activity.clause)}));
+  });
   Service service(device_options, case_options);
   for (std::string received; parent.read(received);) {
     std::string_view rest = received;

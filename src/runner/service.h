@@ -38,6 +38,8 @@ inline constexpr const char* kBadInput = "bad-input";
 inline constexpr const char* kUnavailable = "unavailable";
 inline constexpr const char* kLost = "lost";
 inline constexpr const char* kFailed = "failed";
+// Any number of these come before a reply, each with a job::Activity's stage and clause.
+inline constexpr const char* kBusy = "busy";
 }  // namespace reply
 
 std::string pack(std::span<const caps::Configuration> configurations);

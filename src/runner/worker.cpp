@@ -100,7 +100,22 @@ void Worker::collect_output() {
 
 void Worker::give_up(Status status, const std::string& cause) {
   discard();
-  throw NoAnswer(status, cause, last_output_);
+  throw NoAnswer(status, clause_.empty() ? cause : cause + " while " + clause_, last_output_);
+}
+
+std::optional<Message> Worker::take_reply() {
+  std::string_view bytes = received_.channel;
+  std::optional<Message> message;
+  try {
+    while ((message = take_message(bytes)) && message->front() == reply::kBusy) {
+      stage_ = message->at(1);
+      clause_ = message->at(2);
+    }
+  } catch (const std::exception&) {
+    give_up(Status::Crash, "the worker's reply was garbled");
+  }
+  received_.channel.erase(0, received_.channel.size() - bytes.size());
+  return message;
 }
 
 Message Worker::receive(Seconds limit) {
@@ -108,15 +123,7 @@ Message Worker::receive(Seconds limit) {
   for (;;) {
     const std::optional<ProcessEnd> end = child_->read(received_);
     collect_output();
-    try {
-      std::string_view bytes = received_.channel;
-      if (std::optional<Message> message = take_message(bytes)) {
-        received_.channel.clear();
-        return std::move(*message);
-      }
-    } catch (const InputError&) {
-      give_up(Status::Crash, "the worker's reply was garbled");
-    }
+    if (std::optional<Message> message = take_reply()) return std::move(*message);
     // This comes first: a signal that stops the run may have reached the worker as well.
     if (interrupted() || (stop_ != nullptr && *stop_)) {
       discard();
@@ -131,6 +138,8 @@ Message Worker::receive(Seconds limit) {
 
 Message Worker::call(const Message& request, Seconds limit) {
   last_output_.clear();
+  stage_.clear();
+  clause_.clear();
   if (child_) child_->send(encode(request));
   Message answer = child_ ? receive(limit) : service_->answer(request);
   const std::string kind = answer.front();
@@ -200,7 +209,7 @@ Outcome Worker::run(const std::string& name) {
     }
   } catch (const NoAnswer& failure) {
     outcome.result = {.name = name, .status = failure.status(), .reason = failure.cause()};
-    if (failure.status() == Status::Fail) outcome.result.stage = "case";
+    outcome.result.stage = failure.status() == Status::Fail ? "case" : stage_;
   } catch (const InputError& error) {
     // A driver can write anywhere in its process, and so into a reply.
     discard();

@@ -75,6 +75,7 @@ class Worker {
   Seconds patience() const;
   Message ask(const Message& request);
   Message call(const Message& request, Seconds limit);
+  std::optional<Message> take_reply();
   Message receive(Seconds limit);
   void collect_output();
   [[noreturn]] void give_up(cases::Status status, const std::string& cause);
@@ -87,6 +88,9 @@ class Worker {
   std::unique_ptr<Child> child_;
   ChildOutput received_;
   std::string last_output_;
+  // The job::Activity that the worker announced last, in answering the last request.
+  std::string stage_;
+  std::string clause_;
 };
 
 // A device's cases.

@@ -195,6 +195,7 @@ std::uint32_t size_in(job::LayoutConversion matrix, const job::MatrixInBuffer& p
 }  // namespace
 
 void dispatch(Gpu& gpu, const Bound& bound, std::array<std::uint32_t, 3> groups) {
+  if (setting("CRASH_IN") == "dispatch") std::abort();
   DispatchJob job(gpu, bound);
   const bool misread = alive(bound.pipeline)->misread;
   gpu.messages.emplace_back(D3D12_MESSAGE_SEVERITY_INFO, "a dispatch ran");

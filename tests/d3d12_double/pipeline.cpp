@@ -158,6 +158,7 @@ HRESULT create_root_signature(ByteSpan blob, REFIID id, void** result) {
 
 HRESULT create_pipeline(Gpu& gpu, const D3D12_COMPUTE_PIPELINE_STATE_DESC& description, REFIID id,
                         void** result) {
+  if (setting("CRASH_IN") == "pipeline") std::abort();
   const ByteSpan container(static_cast<const std::uint8_t*>(description.CS.pShaderBytecode),
                            description.CS.BytecodeLength);
   dxil::Module module = dxil::read_container(container, "the shader");

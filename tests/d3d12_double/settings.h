@@ -18,6 +18,7 @@
 //   REMOVE_AT     the dispatch of each device, from 1, that removes it
 //   REMOVE_ONCE   a file that REMOVE_AT needs, and deletes
 //   COMPLAIN_AT   the dispatch about which the debug layer reports an error
+//   CRASH_IN      pipeline or dispatch: where the driver aborts
 //   FAULT         a planted fault of the CPU device
 //   ADAPTERS      how many there are; the last is WARP (3)
 //   DEVELOPER_MODE  0 refuses experimental shader models

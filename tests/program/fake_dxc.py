@@ -35,6 +35,8 @@ def main(args: list[str]) -> "str | None":
         return f"{args[-1]}:12:3: error: something is amiss"
     elif settings["answer"] == "crash":
         os.kill(os.getpid(), signal.SIGKILL)
+    elif settings["answer"] == "hang":
+        signal.pause()
     elif settings["answer"] != "nothing":
         shutil.copy(settings["answer"], output)
     return None

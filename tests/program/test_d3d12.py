@@ -11,6 +11,7 @@ DOUBLE = TILECHECK.parent / "d3d12_double"
 SDK = DOUBLE / "sdk"
 EXAMPLES = ROOT / "examples"
 D3D12 = ("--device", "d3d12")
+ACTIVITIES = {"pipeline": "the driver compiled the shader", "dispatch": "the driver ran the shader"}
 
 
 def double(**settings):
@@ -224,6 +225,13 @@ class Running(DoubleTest):
         self.assertEqual((first["status"], second["status"]), ("crash", "pass"))
         self.assertIn("removed: DXGI_ERROR_DEVICE_HUNG", first["reason"])
 
+    def test_a_crash_names_what_the_driver_was_doing(self):
+        self.behave(dxil(BIAS))
+        for stage, activity in ACTIVITIES.items():
+            result = self.cases(BIAS, "--wave", 32, "--skip-dialect-check", code=1, crash_in=stage)[BIAS]
+            self.assertEqual((result["status"], result["stage"]), ("crash", stage))
+            self.assertIn(f"while {activity}", result["reason"])
+
     def test_the_debug_layer_fails_a_case(self):
         self.behave(dxil(BIAS))
         self.cases(BIAS, "--wave", 32, complain_at=3)
@@ -280,6 +288,11 @@ class Exec(DoubleTest):
     def test_a_removed_device(self):
         said = self.refusal("exec", *example("legal/wave_gemm_f16"), *D3D12, code=1, remove_at=1)
         self.assertIn("the device was removed", said)
+
+    def test_a_crash_names_what_the_driver_was_doing(self):
+        for stage, activity in ACTIVITIES.items():
+            said = self.refusal("exec", *example("legal/wave_gemm_f16"), *D3D12, code=1, crash_in=stage)
+            self.assertIn(f"while {activity}", said)
 
     def convert(self, code=0, **settings):
         """A 3x5 matrix goes through both optimal layouts, into columns with gaps between them."""

@@ -158,6 +158,18 @@ class Stages(FakeDxcTest):
     def test_a_crash(self):
         self.assert_fails(BIAS, "crash", "dxc", "DXC ended with")
 
+    def test_a_hang(self):
+        self.behave("hang")
+        result = self.result(BIAS, "--timeout", 2, code=1)
+        self.assertEqual((result["status"], result["stage"]), ("timeout", "dxc"))
+        self.assertIn("while DXC compiled the shader", result["reason"])
+
+    def test_a_rejection_is_not_compared_with_planted_faults(self):
+        self.behave("reject")
+        done = self.tilecheck("run", BIAS, "--wave", 32, "--compiler", "dxc", "--dxc", self.dxc, code=1)
+        self.assertIn("A failure at the stage 'dxc'", done.stdout)
+        self.assertNotIn("planted fault", done.stdout)
+
     def test_no_output(self):
         self.assert_fails(BIAS, "nothing", "dxc", "DXC wrote no shader")
 

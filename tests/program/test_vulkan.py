@@ -106,6 +106,18 @@ class IdleDriver(ProgramTest):
         for result in results.values():
             self.assertIn("VK_ERROR_DEVICE_LOST", result["reason"])
 
+    def test_a_hang_or_a_crash_says_what_the_driver_was_doing(self):
+        case = "seed.matvec.f16.baseline"
+        for fault, status, stage, clause in [
+            ("slow-compiler", "timeout", "pipeline", "5 s while the driver compiled the shader"),
+            ("dispatch-aborts", "crash", "dispatch", "(SIGABRT) while the driver ran the shader"),
+        ]:
+            result = self.run_cases(
+                case, "--device", "vulkan", "--timeout", 5, code=1,
+                env={**IDLE, "IDLE_DRIVER_FAULT": fault})[case]
+            self.assertEqual((result["status"], result["stage"]), (status, stage))
+            self.assertIn(clause, result["reason"])
+
 
 class Missing(ProgramTest):
     def refused(self, *args, env, code=3):

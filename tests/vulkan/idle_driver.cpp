@@ -1,11 +1,16 @@
 // A Vulkan driver that advertises what an NVIDIA H100 does, and runs no shader. Under the
 // validation layer it shows, without that hardware, whether our use of the vendor's extensions is
 // valid. Everything else is passed on to lavapipe, whose library IDLE_DRIVER_BASE names.
-// IDLE_DRIVER_FAULT may be "no-matrices" (it lacks the extension), "lost" (at every wait) or
-// "wrong-stage" (no stage may use cooperative vectors, so that the layer has something to say).
+// IDLE_DRIVER_FAULT may be:
+//   no-matrices      it lacks the extension
+//   wrong-stage      no stage may use cooperative vectors, so that the layer has something to say
+//   lost             the device is lost at every wait
+//   slow-compiler    creating a pipeline never ends
+//   dispatch-aborts  the process aborts at a dispatch that has groups
 
 #define VK_NO_PROTOTYPES
 #include <dlfcn.h>
+#include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>
@@ -181,6 +186,7 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* aske
 VkResult create_pipeline(VkDevice, VkPipelineCache, std::uint32_t,
                          const VkComputePipelineCreateInfo*, const VkAllocationCallbacks*,
                          VkPipeline* pipeline) {
+  while (has_fault("slow-compiler")) pause();
   *pipeline = reinterpret_cast<VkPipeline>(new char);
   return VK_SUCCESS;
 }
@@ -189,8 +195,17 @@ void destroy_pipeline(VkDevice, VkPipeline pipeline, const VkAllocationCallbacks
   delete reinterpret_cast<char*>(pipeline);
 }
 
-VkResult matrix_size(VkDevice, const VkConvertCooperativeVectorMatrixInfoNV* info) {
-  *info->pDstSize = std::size_t{4} * info->numRows * info->numColumns;
+void dispatch(VkCommandBuffer, std::uint32_t groups, std::uint32_t, std::uint32_t) {
+  if (groups != 0 && has_fault("dispatch-aborts")) std::abort();
+}
+
+// Unlike the command, it writes something, and to every byte that it was given.
+VkResult convert_on_host(VkDevice, const VkConvertCooperativeVectorMatrixInfoNV* info) {
+  if (auto* destination = static_cast<std::uint8_t*>(info->dstData.hostAddress)) {
+    std::fill_n(destination, *info->pDstSize, 1);
+  } else {
+    *info->pDstSize = std::size_t{4} * info->numRows * info->numColumns;
+  }
   return VK_SUCCESS;
 }
 
@@ -221,10 +236,10 @@ PFN_vkVoidFunction own_function(std::string_view name) {
       OWN(vkGetDeviceProcAddr, device_function),
       OWN(vkCreateComputePipelines, create_pipeline),
       OWN(vkDestroyPipeline, destroy_pipeline),
-      OWN(vkConvertCooperativeVectorMatrixNV, matrix_size),
+      OWN(vkConvertCooperativeVectorMatrixNV, convert_on_host),
       OWN(vkQueueWaitIdle, wait),
+      OWN(vkCmdDispatch, dispatch),
       IGNORED(vkCmdBindPipeline),
-      IGNORED(vkCmdDispatch),
       IGNORED(vkCmdConvertCooperativeVectorMatrixNV)};
   const auto found = functions.find(name);
   return found == functions.end() ? nullptr : found->second;

@@ -6,6 +6,7 @@
 
 #include "devices/d3d12/capabilities.h"
 #include "devices/d3d12/steps.h"
+#include "job/activity.h"
 #include "support/error.h"
 
 namespace tilecheck::d3d12 {
@@ -46,6 +47,7 @@ class Device final : public job::Device {
         record_conversion(recording, std::get<job::LayoutConversion>(job.steps[i]));
       }
     }
+    const job::Busy busy(job::kDriverRuns);
     const auto start = std::chrono::steady_clock::now();
     memory.submit();
     const auto dispatch_time = std::chrono::steady_clock::now() - start;

@@ -4,6 +4,7 @@
 #include <array>
 #include <climits>
 
+#include "job/activity.h"
 #include "support/printable.h"
 
 namespace tilecheck::d3d12 {
@@ -125,6 +126,7 @@ Pipeline create(const Context& context, const job::Dispatch& dispatch) {
   const D3D12_COMPUTE_PIPELINE_STATE_DESC description{
       .pRootSignature = pipeline.root_signature.Get(),
       .CS = {shader.dxil.data(), shader.dxil.size()}};
+  const job::Busy busy(job::kDriverCompiles);
   context.check(
       context.device()->CreateComputePipelineState(&description, IID_PPV_ARGS(&pipeline.state)),
       "CreateComputePipelineState", "pipeline");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "job/activity.h"
 #include "support/error.h"
 #include "support/ids.h"
 
@@ -131,7 +132,8 @@ std::chrono::nanoseconds Dispatch::run(const Memory& memory,
   VkDescriptorSet set = bind(pool.get(), memory, buffers);
   const Bytes constants = push_constants(buffers);
   VkPipelineLayout layout = pipeline_->layout.get();
-  const auto dispatch = [&](std::uint32_t groups) {
+  const auto dispatch = [&](std::uint32_t groups, job::Activity activity) {
+    const job::Busy busy(activity);
     context_.submit([&](VkCommandBuffer commands) {
       api.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->pipeline.get());
       api.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0,
@@ -144,9 +146,9 @@ std::chrono::nanoseconds Dispatch::run(const Memory& memory,
     });
   };
   // lavapipe compiles at the first dispatch, even at one without groups.
-  if (context_.adapter().is_software()) dispatch(0);
+  if (context_.adapter().is_software()) dispatch(0, job::kDriverCompiles);
   const auto start = std::chrono::steady_clock::now();
-  dispatch(step_.groups[0]);
+  dispatch(step_.groups[0], job::kDriverRuns);
   return std::chrono::steady_clock::now() - start;
 }
 

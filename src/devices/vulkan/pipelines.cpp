@@ -1,6 +1,7 @@
 #include "devices/vulkan/pipelines.h"
 
 #include "compile/dxc.h"
+#include "job/activity.h"
 
 namespace tilecheck::vulkan {
 namespace {
@@ -37,6 +38,7 @@ Pipeline lay_out(const Context& context, const kernel::Kernel& kernel) {
 
 std::vector<std::uint32_t> spirv_of(const std::string& glsl,
                                     const compile::FloatControls& controls) {
+  const job::Busy busy(job::kGlslangCompiles);
   try {
     return compile::compile_glsl(glsl, controls);
   } catch (const compile::CompileError& error) {
@@ -47,6 +49,7 @@ std::vector<std::uint32_t> spirv_of(const std::string& glsl,
 Pipeline Pipelines::build(const kernel::Kernel& kernel, const std::string& glsl) const {
   const Api& api = context_.api();
   const std::vector<std::uint32_t> spirv = spirv_of(glsl, controls_);
+  const job::Busy busy(job::kDriverCompiles);
   const auto module =
       context_.create("vkCreateShaderModule", api.CreateShaderModule, api.DestroyShaderModule,
                       {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
