@@ -33,7 +33,7 @@ struct Result {
   std::string name;
   Status status = Status::Pass;
   std::string reason;  // One line, unless it passed.
-  std::string stage;   // Of a failure: "caps", "result", "case", or that of a DeviceFailure.
+  std::string stage;   // Where it failed; docs/formats.md lists the names.
   std::vector<std::string> emulated;
   std::vector<std::uint32_t> wave_sizes;  // Those that ran.
   std::vector<std::uint32_t> failed_wave_sizes;

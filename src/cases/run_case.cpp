@@ -124,6 +124,12 @@ class CaseRun {
     }
   }
 
+  bool passes_with_host_conversions(const Trial& trial) {
+    std::optional<job::Execution> execution = device_.run_with_host_conversions(trial.job);
+    return execution &&
+           judge(trial.expectation, judged_buffers(trial, std::move(*execution))).empty();
+  }
+
   void judge_execution(const Trial& trial, job::Execution execution) {
     for (const std::string& operation : execution.emulated) add_once(result_.emulated, operation);
     const bool may_round_freely =
@@ -131,7 +137,9 @@ class CaseRun {
     std::vector<Bytes> buffers = judged_buffers(trial, std::move(execution));
     std::vector<oracle::Mismatch> mismatches = judge(trial.expectation, buffers);
     if (mismatches.empty()) return;
-    if (may_round_freely) {
+    const bool misconverted = passes_with_host_conversions(trial);
+    // Rounding is no excuse for a matrix that was converted wrongly.
+    if (may_round_freely && !misconverted) {
       throw job::Declined("the device's API does not say how a product rounds; LinAlg forbids " +
                           summary(mismatches.front()));
     }
@@ -142,6 +150,9 @@ class CaseRun {
     if (passes_without_dxc(trial)) {
       result_.stage = "miscompiled";
       result_.reason += "; the case passes without DXC";
+    } else if (misconverted) {
+      result_.stage = "conversion";
+      result_.reason += "; the case passes if the host converts the layout";
     }
     result_.evidence->mismatches = std::move(mismatches);
     result_.evidence->buffers = std::move(buffers);

@@ -50,7 +50,7 @@ class DeviceFailure : public std::runtime_error {
   DeviceFailure(std::string stage, const std::string& what)
       : std::runtime_error(what), stage_(std::move(stage)) {}
 
-  // "dxc", "dxil", "glslang", "pipeline", "dispatch", "validation"
+  // "dxc", "dxil", "glslang", "pipeline", "conversion", "dispatch", "validation"
   const std::string& stage() const { return stage_; }
 
  private:
@@ -71,6 +71,9 @@ class Device {
   virtual const caps::Capabilities& capabilities() const = 0;
   // Throws Declined, DeviceFailure or DeviceLost; InputError if the job itself is unsound.
   virtual Execution run(Job job) = 0;
+  // As `run`, if the API has a second way to convert a layout, on the host, and that way gives
+  // other bytes somewhere in the job.
+  virtual std::optional<Execution> run_with_host_conversions(const Job&) { return {}; }
   // What a Vulkan device makes of a kernel; none on any other. Throws Declined or DeviceFailure.
   virtual std::optional<VulkanShader> vulkan_shader(const kernel::Kernel&) const { return {}; }
 };

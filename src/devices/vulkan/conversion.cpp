@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
+#include "job/activity.h"
 #include "spec/limits.h"
 #include "support/error.h"
 #include "support/ids.h"
@@ -85,7 +87,7 @@ std::size_t Conversion::make_room(const job::MatrixInBuffer& matrix,
   std::size_t size = 0;
   query.pDstSize = &size;
   check(context_.api().ConvertCooperativeVectorMatrixNV(context_.device(), &query),
-        "vkConvertCooperativeVectorMatrixNV");
+        "vkConvertCooperativeVectorMatrixNV", "conversion");
   buffer.bytes.resize(std::max<std::size_t>(buffer.bytes.size(), matrix.offset + size));
   return size;
 }
@@ -97,9 +99,34 @@ void Conversion::run(const Memory& memory) const {
   info.srcData.deviceAddress = memory.address(step_.source.buffer, step_.source.offset);
   info.pDstSize = &destination_size;
   info.dstData.deviceAddress = memory.address(step_.destination.buffer, step_.destination.offset);
+  const job::Busy busy(job::kDriverConverts);
   context_.submit([&](VkCommandBuffer commands) {
     context_.api().CmdConvertCooperativeVectorMatrixNV(commands, 1, &info);
   });
+}
+
+void Conversion::run_on_host(std::vector<job::Buffer>& buffers) const {
+  // The driver is given copies, as a buffer may lack the padding of a matrix's last line.
+  const auto bytes_of = [&](const job::MatrixInBuffer& matrix, std::size_t size) {
+    const std::span rest = std::span(buffers[index_of(matrix.buffer)].bytes).subspan(matrix.offset);
+    return rest.first(std::min(size, rest.size()));
+  };
+  Bytes source(source_size_);
+  Bytes destination(destination_size_);
+  const std::span place = bytes_of(step_.destination, destination_size_);
+  std::ranges::copy(bytes_of(step_.source, source_size_), source.begin());
+  std::ranges::copy(place, destination.begin());
+
+  std::size_t destination_size = destination_size_;
+  auto info = between(step_.source, step_.destination);
+  info.srcSize = source_size_;
+  info.srcData.hostAddress = source.data();
+  info.pDstSize = &destination_size;
+  info.dstData.hostAddress = destination.data();
+  const job::Busy busy(job::kDriverConverts);
+  check(context_.api().ConvertCooperativeVectorMatrixNV(context_.device(), &info),
+        "vkConvertCooperativeVectorMatrixNV", "conversion");
+  std::copy_n(destination.begin(), place.size(), place.begin());
 }
 
 }  // namespace tilecheck::vulkan

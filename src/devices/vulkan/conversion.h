@@ -17,6 +17,8 @@ class Conversion {
              const job::LayoutConversion& step, std::vector<job::Buffer>& buffers);
 
   void run(const Memory& memory) const;
+  // The same by vkConvertCooperativeVectorMatrixNV, which must give the same bytes.
+  void run_on_host(std::vector<job::Buffer>& buffers) const;
 
  private:
   VkConvertCooperativeVectorMatrixInfoNV between(const job::MatrixInBuffer& source,

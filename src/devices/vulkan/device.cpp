@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 #include <variant>
 
 #include "devices/vulkan/capabilities.h"
@@ -96,8 +97,36 @@ class VulkanDevice final : public job::Device {
   }
 
   job::Execution run(job::Job job) override {
+    return validated(job, [&](const Conversion& conversion) { conversion.run(memory_); });
+  }
+
+  std::optional<job::Execution> run_with_host_conversions(const job::Job& given) override {
+    const auto converts = [](const job::Step& step) {
+      return std::holds_alternative<job::LayoutConversion>(step);
+    };
+    if (std::ranges::none_of(given.steps, converts)) return std::nullopt;
+    job::Job job = given;
+    bool differs = false;
+    job::Execution execution = validated(job, [&](const Conversion& conversion) {
+      memory_.download(job.buffers);
+      std::vector<job::Buffer> by_command = job.buffers;
+      conversion.run(memory_);
+      memory_.download(by_command);
+      conversion.run_on_host(job.buffers);
+      memory_.upload(job.buffers);
+      differs |= !std::ranges::equal(job.buffers, by_command, {}, &job::Buffer::bytes,
+                                     &job::Buffer::bytes);
+    });
+    if (!differs) return std::nullopt;
+    return execution;
+  }
+
+ private:
+  using Convert = std::function<void(const Conversion&)>;
+
+  job::Execution validated(job::Job& job, const Convert& convert) {
     try {
-      job::Execution execution = execute(job);
+      job::Execution execution = execute(job, convert);
       instance_.check_messages();
       return execution;
     } catch (const job::DeviceLost&) {
@@ -109,8 +138,7 @@ class VulkanDevice final : public job::Device {
     }
   }
 
- private:
-  job::Execution execute(job::Job& job) {
+  job::Execution execute(job::Job& job, const Convert& convert) {
     const std::size_t own_buffers = job.buffers.size();
     std::vector<std::variant<Dispatch, Conversion>> steps;
     for (const job::Step& step : job.steps) {
@@ -132,7 +160,7 @@ class VulkanDevice final : public job::Device {
         execution.sums_are_unspecified |= dispatch->shader().multiplies;
         std::ranges::copy(dispatch->shader().emulated, std::back_inserter(execution.emulated));
       } else {
-        std::get<Conversion>(step).run(memory_);
+        convert(std::get<Conversion>(step));
       }
     }
     job.buffers.resize(own_buffers);
