@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
 import unittest
 from pathlib import Path
 
-from harness import TILECHECK, ProgramTest, with_status
+from harness import ROOT, TILECHECK, ProgramTest, with_status
 
 # What CI runs on lavapipe. docs/vulkan.md states the same.
 SUBSET = ["seed.*", "caps.*", "ladder.*", "advertised.*"]
@@ -14,6 +15,7 @@ SUBSET = ["seed.*", "caps.*", "ladder.*", "advertised.*"]
 VENDOR_SUBSET = ["seed.*", "advertised.*"]
 
 IDLE_DRIVER = TILECHECK.parent / "tests" / "vulkan" / "idle_driver.json"
+RUN_GLSL = IDLE_DRIVER.with_name("run_glsl")
 
 
 def find_lavapipe():
@@ -97,6 +99,16 @@ class IdleDriver(ProgramTest):
         for name in failed:
             self.assertEqual(results[name]["stage"], "validation", name)
             self.assertIn("cooperativeVectorSupportedStages", results[name]["reason"])
+
+    def test_the_reproducers_are_valid_vulkan(self):
+        reproducers = sorted((ROOT / "baselines" / "vulkan").glob("*.comp"))
+        self.assertTrue(reproducers)
+        for file in reproducers:
+            with self.subTest(file.name):
+                args = re.search(r"^// run: (.*)", file.read_text("utf-8"), re.M)[1].split()
+                done = subprocess.run(
+                    [RUN_GLSL, file, *args], env={**os.environ, **IDLE}, capture_output=True, text=True)
+                self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_a_lost_device_costs_one_case(self):
         results = self.run_cases(
