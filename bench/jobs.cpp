@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "dxil/reader.h"
-#include "program/lower.h"
+#include "kernel/lower.h"
 #include "support/files.h"
 #include "workloads.h"
 
@@ -15,8 +15,9 @@ std::shared_ptr<const job::Shader> dxil_shader(std::string_view path) {
 }
 
 std::shared_ptr<const job::Shader> kernel_shader(kernel::Kernel kernel) {
-  program::Program program = program::lower(kernel);
-  return std::make_shared<job::Shader>(job::Shader{std::move(program), std::move(kernel)});
+  program::Program program = kernel::lower(kernel);
+  return std::make_shared<job::Shader>(
+      job::Shader{std::move(program), std::make_shared<const kernel::Kernel>(std::move(kernel))});
 }
 
 job::Job make_job(std::shared_ptr<const job::Shader> shader, std::array<std::uint32_t, 3> groups,

@@ -2,8 +2,8 @@
 
 #include <iterator>
 
-#include "cases/draft.h"
 #include "cases/families/advertised.h"
+#include "cases/framework/case_builder.h"
 
 // Appends the cases of families/NAME.cpp, which defines `Cases NAME_cases()`. Their names start
 // with `NAME.`, or with `WHOLE.` if the file is part of a family.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "caps/capabilities.h"
-#include "cases/case.h"
+#include "cases/framework/case.h"
 
 namespace tilecheck::cases {
 

@@ -59,10 +59,10 @@ std::uint32_t word_at(const Bytes& bytes, std::uint64_t address) {
   return word;
 }
 
-class Comparison {
+class PortabilityCheck {
  public:
-  Comparison(const CheckedRun& run, unsigned threads,
-             const std::function<void(std::string_view)>& announce)
+  PortabilityCheck(const CheckedRun& run, unsigned threads,
+                   const std::function<void(std::string_view)>& announce)
       : run_(run),
         announce_(announce),
         order_matters_(has_site(run.job, depends_on_order) ||
@@ -221,7 +221,7 @@ class Comparison {
 
 Portability check_portability(const CheckedRun& run, unsigned threads,
                               const std::function<void(std::string_view)>& announce) {
-  return Comparison(run, threads, announce).run();
+  return PortabilityCheck(run, threads, announce).run();
 }
 
 }  // namespace tilecheck::check

@@ -38,8 +38,8 @@ struct Site {
 };
 
 // Whether it is Length, GetCoordinate, Get or Set.
-constexpr bool accesses_elements(program::Op op) {
-  return op >= program::Op::MatrixLength && op <= program::Op::MatrixSet;
+inline bool accesses_elements(program::Op op) {
+  return kind(op) == program::OpKind::MatrixElement;
 }
 
 // In the order of their ids. Plain arithmetic and control flow have no site.

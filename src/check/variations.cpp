@@ -85,8 +85,7 @@ OpenChoice accumulator_layout(const CheckedRun& run) {
 bool could_notice_wave_size(const Program& program) {
   const auto notices = [&](const program::Instruction& instruction) {
     const Op op = instruction.op;
-    return (op >= Op::GroupWaveIndex && op <= Op::LaneCount) ||
-           (op >= Op::WaveIsFirstLane && op <= Op::WaveMatch);
+    return kind(op) == program::OpKind::WaveId || kind(op) == program::OpKind::Wave;
   };
   return std::ranges::any_of(program.blocks,
                              [&](const program::Block& block) {

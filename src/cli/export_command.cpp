@@ -5,8 +5,8 @@
 
 #include "caps/table.h"
 #include "cases/catalogue.h"
-#include "cases/rule.h"
-#include "cases/trial.h"
+#include "cases/framework/rule.h"
+#include "cases/framework/test_job.h"
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "cli/supervise.h"
@@ -73,17 +73,17 @@ class Reproducer {
 };
 
 // Most hardware has waves of 32, so that makes the reproducer that most people can run.
-cases::Trial choose_trial(const cases::Case& test, const caps::Capabilities& capabilities,
-                          cases::CaseOptions options) {
+cases::TestJob choose_test_job(const cases::Case& test, const caps::Capabilities& capabilities,
+                               cases::CaseOptions options) {
   constexpr std::uint32_t kCommonWaveSize = 32;
-  const auto is_common = [](const cases::Candidate& candidate) {
-    return candidate.launch.wave_size == kCommonWaveSize &&
-           candidate.applicability.verdict == caps::Verdict::Execute;
+  const auto is_common = [](const cases::PlannedLaunch& planned) {
+    return planned.launch.wave_size == kCommonWaveSize &&
+           planned.applicability.verdict == caps::Verdict::Execute;
   };
-  if (std::ranges::any_of(cases::candidates(test, capabilities, options), is_common)) {
+  if (std::ranges::any_of(cases::plan_launches(test, capabilities, options), is_common)) {
     options.wave_size = kCommonWaveSize;
   }
-  return cases::first_trial(test, capabilities, options);
+  return cases::first_test_job(test, capabilities, options);
 }
 
 void add_hlsl(Reproducer& reproducer, const kernel::Kernel& kernel,
@@ -112,14 +112,16 @@ void add_hlsl(Reproducer& reproducer, const kernel::Kernel& kernel,
 }
 
 // A Vulkan device gives what it would run, and any other what an ideal driver would.
-void add_glsl(Reproducer& reproducer, const kernel::Kernel& kernel, const job::Device& device) try {
-  std::optional<job::VulkanShader> shader = device.vulkan_shader(kernel);
+void add_glsl(Reproducer& reproducer, const job::Dispatch& dispatch,
+              const job::Device& device) try {
+  const kernel::Kernel& kernel = *dispatch.shader->kernel;
+  std::optional<job::DriverShader> shader = device.driver_shader(dispatch);
   if (!shader) {
     reproducer.add("shader.comp", kernel::write_glsl(kernel, kernel::ideal_target(kernel)).text);
     shader = vulkan::shader_for_ideal_driver(kernel);
   }
-  reproducer.add("shader.comp", shader->glsl);
-  reproducer.add("shader.spv", shader->spirv);
+  reproducer.add("shader.comp", shader->text);
+  reproducer.add("shader.spv", shader->binary);
 } catch (const std::runtime_error& error) {
   reproducer.note(fmt::format("There is no {}: {}",
                               reproducer.has("shader.comp") ? "SPIR-V" : "GLSL", error.what()));
@@ -154,14 +156,15 @@ ExitCode export_case(const ExportOptions& options, const EnterStage& enter) try 
   const caps::Capabilities& capabilities = device->capabilities();
   const std::vector<cases::Case> all = cases::catalogue(caps::native_configurations(capabilities));
   const cases::Case& test = all[runner::find_case(all, options.name)];
-  const cases::Trial trial = choose_trial(test, capabilities, options.cases);
+  const cases::TestJob test_job = choose_test_job(test, capabilities, options.cases);
 
   enter(Stage::Compiling, "compiling the shaders of " + test.name);
   Reproducer reproducer;
-  add_hlsl(reproducer, *shader_of(trial).kernel, options.device.dxc);
-  add_glsl(reproducer, *shader_of(trial).kernel, *device);
+  add_hlsl(reproducer, *dispatch_of(test_job).shader->kernel, options.device.dxc);
+  add_glsl(reproducer, dispatch_of(test_job), *device);
 
-  const pipeline::WrittenPipeline written = pipeline::write_pipeline(trial.job, trial.expectation);
+  const pipeline::WrittenPipeline written =
+      pipeline::write_pipeline(test_job.job, test_job.expectation);
   reproducer.add("pipeline.yaml",
                  fmt::format("# {}: {}\n{}", test.name, test.purpose, written.text));
   for (const auto& [file, bytes] : written.data_files) reproducer.add(file, bytes);
@@ -169,7 +172,7 @@ ExitCode export_case(const ExportOptions& options, const EnterStage& enter) try 
     reproducer.note("`run` checks this too, but a pipeline cannot: " + rule);
   }
   reproducer.add("README.md",
-                 readme(options, test, trial.launch, reproducer, written.needs_extensions));
+                 readme(options, test, test_job.launch, reproducer, written.needs_extensions));
   reproducer.write(options.folder);
   for (const std::string& note : reproducer.notes()) fmt::print(stderr, "note: {}\n", note);
   return ExitCode::Ok;

@@ -43,10 +43,10 @@ bool is_incomplete(const Run& run) {
 ExitCode print_run(const Run& run, const ReportOptions& options) {
   print(report::introduce(run));
   for (const runner::Outcome& outcome : run.outcomes) {
-    const runner::Standing standing = runner::standing(outcome);
+    const runner::BaselineVerdict verdict = runner::baseline_verdict(outcome);
     const bool listed = options.verbose && outcome.result.status != cases::Status::Pass;
-    if (listed || runner::fails_the_run(standing)) print(report::headline(outcome));
-    if (options.verbose && standing == runner::Standing::NewFailure) {
+    if (listed || runner::fails_the_run(verdict)) print(report::headline(outcome));
+    if (options.verbose && verdict == runner::BaselineVerdict::NewFailure) {
       print(report::explain_failure(outcome, own_name(), run.header.options) + '\n');
     }
   }
@@ -61,7 +61,7 @@ ExitCode print_comparison(std::span<const Run> runs, const ReportOptions& option
   }
   bool worse = false;
   for (const Run& run : runs.subspan(1)) {
-    const report::Comparison comparison = report::compare(runs.front(), run);
+    const report::RunComparison comparison = report::compare(runs.front(), run);
     print(fmt::format("== From {} to {}\n{}", runs.front().name, run.name, describe(comparison)));
     worse = worse || comparison.is_worse();
   }

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "cases/catalogue.h"
-#include "cases/rule.h"
+#include "cases/framework/rule.h"
 #include "cli/commands.h"
 #include "devices/cpu/profile.h"
 #include "support/choices.h"

@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-tilecheck_folder(USES devices/cpu check devices/vulkan devices/d3d12 dxil SOURCES ${sources})
+tilecheck_folder(USES devices/cpu check devices/vulkan devices/d3d12 dxil kernel SOURCES ${sources})

@@ -14,11 +14,11 @@ class WithCapabilities final : public job::Device {
   job::DeviceInfo info() const override { return device_->info(); }
   const caps::Capabilities& capabilities() const override { return *capabilities_; }
   job::Execution run(job::Job job) override { return device_->run(std::move(job)); }
-  std::optional<job::Execution> run_with_host_conversions(const job::Job& job) override {
-    return device_->run_with_host_conversions(job);
+  std::vector<job::Suspect> suspects(const job::Job& job) override {
+    return device_->suspects(job);
   }
-  std::optional<job::VulkanShader> vulkan_shader(const kernel::Kernel& kernel) const override {
-    return device_->vulkan_shader(kernel);
+  std::optional<job::DriverShader> driver_shader(const job::Dispatch& dispatch) const override {
+    return device_->driver_shader(dispatch);
   }
 
  private:

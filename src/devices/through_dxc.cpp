@@ -82,16 +82,7 @@ class ThroughDxc final : public job::Device {
   const caps::Capabilities& capabilities() const override { return inner_->capabilities(); }
 
   job::Execution run(job::Job job) override {
-    std::map<SharedShader, SharedShader> compiled;
-    for (job::Step& step : job.steps) {
-      auto* dispatch = std::get_if<job::Dispatch>(&step);
-      if (dispatch == nullptr || !dispatch->shader->dxil.empty() || !dispatch->shader->kernel) {
-        continue;
-      }
-      SharedShader& shader = compiled[dispatch->shader];
-      if (!shader) shader = compile(*dispatch->shader);
-      dispatch->shader = shader;
-    }
+    const std::map<SharedShader, SharedShader> compiled = compile_shaders(job);
     job::Execution execution;
     try {
       execution = inner_->run(std::move(job));
@@ -106,8 +97,44 @@ class ThroughDxc final : public job::Device {
     return execution;
   }
 
+  std::vector<job::Suspect> suspects(const job::Job& job) override {
+    job::Job compiled = job;
+    compile_shaders(compiled);
+    std::vector<job::Suspect> found = inner_->suspects(compiled);
+    try {
+      found.push_back({"miscompiled", "the case passes without DXC", inner_->run(job)});
+    } catch (const InputError&) {     // NOLINT(bugprone-empty-catch): the device runs only DXIL.
+    } catch (const job::Declined&) {  // NOLINT(bugprone-empty-catch): so it proves nothing.
+    }
+    return found;
+  }
+
+  std::optional<job::DriverShader> driver_shader(const job::Dispatch& dispatch) const override {
+    // Showing a case needs no compiler unless the device has something to show.
+    if (!inner_->driver_shader(dispatch)) return std::nullopt;
+    job::Dispatch compiled = dispatch;
+    if (needs_compiling(*dispatch.shader)) compiled.shader = compile(*dispatch.shader);
+    return inner_->driver_shader(compiled);
+  }
+
  private:
-  // The result has no kernel, so that no device can run that instead.
+  static bool needs_compiling(const job::Shader& shader) {
+    return shader.dxil.empty() && shader.kernel;
+  }
+
+  // Returns what each shader was replaced with.
+  std::map<SharedShader, SharedShader> compile_shaders(job::Job& job) const {
+    std::map<SharedShader, SharedShader> compiled;
+    for (job::Step& step : job.steps) {
+      auto* dispatch = std::get_if<job::Dispatch>(&step);
+      if (dispatch == nullptr || !needs_compiling(*dispatch->shader)) continue;
+      SharedShader& shader = compiled[dispatch->shader];
+      if (!shader) shader = compile(*dispatch->shader);
+      dispatch->shader = shader;
+    }
+    return compiled;
+  }
+
   SharedShader compile(const job::Shader& source) const {
     if (const auto obstacle = kernel::hlsl_obstacle(*source.kernel, dxc_.dialect)) {
       throw job::Declined(*obstacle);
@@ -125,6 +152,7 @@ class ThroughDxc final : public job::Device {
     result.program = source.program;
 #endif
     require_same_launch(result.program, *source.kernel);
+    result.program.stays_in_bounds = source.program.stays_in_bounds;
     result.group_shared_rules = dxc_.dialect == kernel::HlslDialect::Preview
                                     ? GroupSharedRules::Preview
                                     : GroupSharedRules::Current;

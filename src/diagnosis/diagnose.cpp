@@ -90,9 +90,9 @@ Group nearest(const Group& passes, const Group& failures, std::size_t count) {
   return found;
 }
 
-class Inquest {
+class FaultSearch {
  public:
-  Inquest(const Group& run, const Setting& setting, const std::function<bool()>& stop)
+  FaultSearch(const Group& run, const Setting& setting, const std::function<bool()>& stop)
       : stand_in_(setting), stop_(stop) {
     for (const Finished& finished : run) {
       (finished.result->status == Status::Pass ? passes_ : failures_).push_back(finished);
@@ -148,7 +148,7 @@ class Inquest {
     }
   }
 
-  static Faults reproducing(const Comparison& comparison, const Faults& faults) {
+  static Faults reproducing(const FailureReplay& comparison, const Faults& faults) {
     Faults found;
     std::ranges::copy_if(faults, std::back_inserter(found), [&](const cpu::PlantedFault* fault) {
       return comparison.concerns(*fault) && comparison.reproduced_by({fault});
@@ -156,7 +156,7 @@ class Inquest {
     return found;
   }
 
-  Explanation known_causes(const Comparison& comparison) {
+  Explanation known_causes(const FailureReplay& comparison) {
     for (std::size_t i = 0; i < causes_.size(); ++i) {
       if (Faults left = reproducing(comparison, causes_[i].faults); !left.empty()) {
         causes_[i].faults = std::move(left);
@@ -167,7 +167,7 @@ class Inquest {
   }
 
   Explanation explain(const Finished& failure, Kind& kind) {
-    const Comparison comparison(failure, stand_in_);
+    const FailureReplay comparison(failure, stand_in_);
     if (Explanation known = known_causes(comparison); !known.empty()) return known;
     if (kind.vain_searches == kMostVainSearchesOfAKind || vain_searches_ == kMostVainSearches) {
       return {};
@@ -184,7 +184,7 @@ class Inquest {
     return {};
   }
 
-  Explanation two_known_causes(const Comparison& comparison) const {
+  Explanation two_known_causes(const FailureReplay& comparison) const {
     for (std::size_t i = 0; i < causes_.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
         if (act_together(comparison, causes_[j].faults.front(), causes_[i].faults.front())) {
@@ -195,14 +195,14 @@ class Inquest {
     return {};
   }
 
-  static bool act_together(const Comparison& comparison, const cpu::PlantedFault* one,
+  static bool act_together(const FailureReplay& comparison, const cpu::PlantedFault* one,
                            const cpu::PlantedFault* other) {
     return comparison.concerns(*one) && comparison.concerns(*other) &&
            comparison.reproduced_by({one, other});
   }
 
   // A bug in every load would otherwise hide a bug in a product.
-  bool search_for_a_second_cause(const Comparison& comparison, const Faults& every) {
+  bool search_for_a_second_cause(const FailureReplay& comparison, const Faults& every) {
     const auto known = std::ranges::find_if(
         causes_, [&](const Cause& cause) { return comparison.concerns(*cause.faults.front()); });
     if (known == causes_.end()) return false;
@@ -264,7 +264,7 @@ class Inquest {
 
 std::vector<Diagnosis> diagnose(const Group& run, const Setting& setting,
                                 const std::function<bool()>& stop) {
-  return Inquest(run, setting, stop).hold();
+  return FaultSearch(run, setting, stop).hold();
 }
 
 }  // namespace tilecheck::diagnosis

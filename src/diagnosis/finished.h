@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "cases/case.h"
-#include "cases/result.h"
+#include "cases/framework/case.h"
+#include "cases/framework/result.h"
 
 namespace tilecheck::diagnosis {
 

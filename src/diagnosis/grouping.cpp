@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "cases/rule.h"
+#include "cases/framework/rule.h"
 
 namespace tilecheck::diagnosis {
 namespace {

@@ -34,15 +34,15 @@ std::unique_ptr<job::Device> device_with(const cpu::Profile& profile, const Faul
   return cpu::make_device(profile, options);
 }
 
-bool Output::is_legal(const cases::Trial& trial) const {
-  return !failed_stage && judge(trial.expectation, buffers).empty();
+bool Output::is_legal(const cases::TestJob& test_job) const {
+  return !failed_stage && judge(test_job.expectation, buffers).empty();
 }
 
-std::optional<Output> replay(const cases::Trial& trial, const cpu::Profile& profile,
+std::optional<Output> replay(const cases::TestJob& test_job, const cpu::Profile& profile,
                              const Faults& faults) {
   Output output;
   try {
-    job::Execution execution = device_with(profile, faults)->run(trial.job);
+    job::Execution execution = device_with(profile, faults)->run(test_job.job);
     for (job::Buffer& buffer : execution.buffers) output.buffers.push_back(std::move(buffer.bytes));
   } catch (const job::Declined&) {
     return std::nullopt;
@@ -71,16 +71,16 @@ StandIn::StandIn(const Setting& setting) : options_{.seed = setting.seed} {
   }
 }
 
-cases::Trial StandIn::trial(const cases::Case& test, cases::Launch launch) const {
+cases::TestJob StandIn::test_job(const cases::Case& test, cases::Launch launch) const {
   const caps::TableCapabilities capabilities(profiles_.front().capabilities);
-  return trial_at(test, launch, options_.seed, &capabilities);
+  return test_job_at(test, launch, options_.seed, &capabilities);
 }
 
-std::optional<Output> StandIn::run(const cases::Trial& trial, const Faults& faults,
+std::optional<Output> StandIn::run(const cases::TestJob& test_job, const Faults& faults,
                                    const cpu::Choices& choices) const {
   for (cpu::Profile profile : profiles_) {
     profile.choices = choices;
-    if (std::optional<Output> output = replay(trial, profile, faults)) return output;
+    if (std::optional<Output> output = replay(test_job, profile, faults)) return output;
   }
   return std::nullopt;
 }
@@ -105,51 +105,51 @@ Faults StandIn::breaking(const cases::Case& test, const Faults& faults) const {
   return found;
 }
 
-Comparison::Comparison(const Finished& failure, const StandIn& stand_in)
+FailureReplay::FailureReplay(const Finished& failure, const StandIn& stand_in)
     : failure_(failure), stand_in_(stand_in) {
   if (failure.result->stage == "caps") return;
   const cases::Evidence& evidence = *failure.result->evidence;
-  trial_ = stand_in.trial(*failure.test, evidence.launch);
-  sites_ = cpu::sites_of(shader_of(*trial_).program);
+  test_job_ = stand_in.test_job(*failure.test, evidence.launch);
+  sites_ = cpu::sites_of(dispatch_of(*test_job_).shader->program);
   if (evidence.buffers.empty()) return;
 
   bool wrong_where_unique = false;
-  for (const oracle::ExpectedBuffer& buffer : trial_->expectation.buffers) {
+  for (const oracle::ExpectedBuffer& buffer : test_job_->expectation.buffers) {
     const oracle::LegalBytes& legal = legal_.emplace_back(legal_bytes(buffer));
     wrong_where_unique |=
         !agree_where_unique(legal, legal.bytes, evidence.buffers.at(buffer.buffer));
   }
-  if (!wrong_where_unique) verdict_ = judge(trial_->expectation, evidence.buffers);
+  if (!wrong_where_unique) verdict_ = judge(test_job_->expectation, evidence.buffers);
 }
 
-bool Comparison::concerns(const cpu::PlantedFault& fault) const {
+bool FailureReplay::concerns(const cpu::PlantedFault& fault) const {
   if (is_fatal(fault)) return false;
-  return trial_ ? fault.sites.meet(sites_) : fault.sites.meet(cpu::Site::Queries);
+  return test_job_ ? fault.sites.meet(sites_) : fault.sites.meet(cpu::Site::Queries);
 }
 
-bool Comparison::reproduced_by(const Faults& faults) const {
-  if (!trial_) return stand_in_.answers_alike(failure_, faults);
+bool FailureReplay::reproduced_by(const Faults& faults) const {
+  if (!test_job_) return stand_in_.answers_alike(failure_, faults);
   // What a fault in element access does depends on a lane map, which a driver does not tell.
   const bool lanes_matter = std::ranges::any_of(
       faults, [](const cpu::PlantedFault* fault) { return fault->sites.meet(cpu::kElementSites); });
   const auto lane_maps = stand_in_.lane_maps();
   return std::ranges::any_of(lanes_matter ? lane_maps : lane_maps.first(1),
                              [&](const cpu::Choices& choices) {
-                               const auto output = stand_in_.run(*trial_, faults, choices);
+                               const auto output = stand_in_.run(*test_job_, faults, choices);
                                return output && looks_alike(*output);
                              });
 }
 
-bool Comparison::looks_alike(const Output& output) const {
+bool FailureReplay::looks_alike(const Output& output) const {
   if (output.failed_stage || legal_.empty()) return output.failed_stage == failure_.result->stage;
   const std::vector<Bytes>& observed = failure_.result->evidence->buffers;
   for (std::size_t i = 0; i < legal_.size(); ++i) {
-    const std::size_t buffer = trial_->expectation.buffers[i].buffer;
+    const std::size_t buffer = test_job_->expectation.buffers[i].buffer;
     if (!agree_where_unique(legal_[i], observed[buffer], output.buffers[buffer])) return false;
   }
   // Any harmless fault gets this far with a failure that lies wholly among the open values.
-  return !verdict_ ||
-         std::ranges::equal(*verdict_, judge(trial_->expectation, output.buffers), breaks_the_same);
+  return !verdict_ || std::ranges::equal(*verdict_, judge(test_job_->expectation, output.buffers),
+                                         breaks_the_same);
 }
 
 }  // namespace tilecheck::diagnosis

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "cases/trial.h"
+#include "cases/framework/test_job.h"
 #include "devices/cpu/faults/catalogue.h"
 #include "devices/cpu/profile.h"
 #include "diagnosis/diagnose.h"
@@ -16,16 +16,16 @@ using Faults = std::vector<const cpu::PlantedFault*>;
 
 std::unique_ptr<job::Device> device_with(const cpu::Profile& profile, const Faults& faults);
 
-// What the CPU device leaves of a trial under some faults.
+// What the CPU device leaves of a test job under some faults.
 struct Output {
   std::vector<Bytes> buffers;
   std::optional<std::string> failed_stage;  // Then there are no buffers.
 
-  bool is_legal(const cases::Trial& trial) const;
+  bool is_legal(const cases::TestJob& test_job) const;
 };
 
-// None if the device declines the trial.
-std::optional<Output> replay(const cases::Trial& trial, const cpu::Profile& profile,
+// None if the device declines the test job.
+std::optional<Output> replay(const cases::TestJob& test_job, const cpu::Profile& profile,
                              const Faults& faults);
 
 // Whether the result holds what a replay can be compared with.
@@ -36,9 +36,9 @@ class StandIn {
  public:
   explicit StandIn(const Setting& setting);
 
-  cases::Trial trial(const cases::Case& test, cases::Launch launch) const;
+  cases::TestJob test_job(const cases::Case& test, cases::Launch launch) const;
   // With the device's capabilities or, where their table falls short, those of `reference`.
-  std::optional<Output> run(const cases::Trial& trial, const Faults& faults,
+  std::optional<Output> run(const cases::TestJob& test_job, const Faults& faults,
                             const cpu::Choices& choices = {}) const;
   // Whether these faults, and nothing but them, make the case fail for this reason.
   bool answers_alike(const Finished& failure, const Faults& faults) const;
@@ -54,9 +54,9 @@ class StandIn {
 };
 
 // One failure, ready to be compared with what faults make of its case.
-class Comparison {
+class FailureReplay {
  public:
-  Comparison(const Finished& failure, const StandIn& stand_in);
+  FailureReplay(const Finished& failure, const StandIn& stand_in);
 
   // Whether the fault has any bearing on the case.
   bool concerns(const cpu::PlantedFault& fault) const;
@@ -68,7 +68,7 @@ class Comparison {
 
   Finished failure_;
   const StandIn& stand_in_;
-  std::optional<cases::Trial> trial_;  // None for a wrong answer to a query.
+  std::optional<cases::TestJob> test_job_;  // None for a wrong answer to a query.
   cpu::Sites sites_;
   std::vector<oracle::LegalBytes> legal_;  // In the order of the expectation's buffers.
   // Kept only if every byte that has one legal value has that value.

@@ -38,9 +38,9 @@ std::vector<const Case*> in_turns(std::span<const Case* const> tests) {
 // For each fault that has a bearing on a case, the failure if the case catches it.
 using Verdicts = std::map<const cpu::PlantedFault*, std::optional<cases::Result>>;
 
-class Examiner {
+class FaultScorer {
  public:
-  explicit Examiner(std::uint64_t seed) : options_{.seed = seed} {}
+  explicit FaultScorer(std::uint64_t seed) : options_{.seed = seed} {}
 
   Verdicts examine(const Case& test, const Faults& faults, WaveSizes sizes) const {
     Verdicts verdicts;
@@ -56,13 +56,13 @@ class Examiner {
   }
 
  private:
-  std::vector<cases::Candidate> runnable(const Case& test, WaveSizes sizes) const {
+  std::vector<cases::PlannedLaunch> runnable(const Case& test, WaveSizes sizes) const {
     cases::CaseOptions options = options_;
     if (sizes == WaveSizes::One) {
       options.wave_size = kWaveSizes.at(stable_hash(test.name) % kWaveSizes.size());
     }
-    std::vector<cases::Candidate> launches = candidates(test, capabilities_, options);
-    std::erase_if(launches, [](const cases::Candidate& launch) {
+    std::vector<cases::PlannedLaunch> launches = plan_launches(test, capabilities_, options);
+    std::erase_if(launches, [](const cases::PlannedLaunch& launch) {
       return launch.applicability.verdict != caps::Verdict::Execute;
     });
     return launches.empty() && sizes == WaveSizes::One ? runnable(test, WaveSizes::All) : launches;
@@ -72,16 +72,16 @@ class Examiner {
   Faults try_launches(const Case& test, const Faults& faults, WaveSizes sizes,
                       Verdicts& verdicts) const {
     Faults suspects;
-    cases::Trials trials(test, options_.seed);
-    for (const cases::Candidate& launch : runnable(test, sizes)) {
+    cases::TestJobCache trials(test, options_.seed);
+    for (const cases::PlannedLaunch& launch : runnable(test, sizes)) {
       const cpu::Sites sites = cpu::sites_of(launch.shader->program);
       for (const cpu::PlantedFault* fault : faults) {
         if (!fault->sites.meet(sites) || std::ranges::count(suspects, fault) != 0) continue;
         verdicts[fault];
         if (is_fatal(*fault)) continue;
-        const cases::Trial& trial = trials.of(launch);
-        const std::optional<Output> output = replay(trial, profile_, {fault});
-        if (output && !output->is_legal(trial)) suspects.push_back(fault);
+        const cases::TestJob& test_job = trials.of(launch);
+        const std::optional<Output> output = replay(test_job, profile_, {fault});
+        if (output && !output->is_legal(test_job)) suspects.push_back(fault);
       }
     }
     return suspects;
@@ -107,7 +107,7 @@ class Examiner {
   caps::TableCapabilities capabilities_{profile_.capabilities};
 };
 
-std::vector<Verdicts> examine_batch(const Examiner& examiner, std::span<const Case* const> batch,
+std::vector<Verdicts> examine_batch(const FaultScorer& examiner, std::span<const Case* const> batch,
                                     const Faults& faults, WaveSizes sizes, unsigned threads) {
   std::vector<Verdicts> verdicts(batch.size());
   std::atomic<std::size_t> next = 0;
@@ -135,7 +135,7 @@ void record(Scorecard& card, const Case* test, Verdicts& verdicts) {
   }
 }
 
-void fill(const std::vector<Scorecard*>& cards, const Examiner& examiner,
+void fill(const std::vector<Scorecard*>& cards, const FaultScorer& examiner,
           std::span<const Case* const> tests, WaveSizes sizes, unsigned threads) {
   for (std::size_t first = 0; first < tests.size(); first += kBatch) {
     Faults open;
@@ -155,7 +155,7 @@ void fill(const std::vector<Scorecard*>& cards, const Examiner& examiner,
 
 std::vector<Scorecard> score(const Faults& faults, std::span<const Case* const> tests,
                              std::uint64_t seed, unsigned threads) {
-  const Examiner examiner(seed);
+  const FaultScorer examiner(seed);
   const std::vector<const Case*> ordered = in_turns(tests);
   std::vector<Scorecard> cards;
   for (const cpu::PlantedFault* fault : faults) cards.push_back({fault});

@@ -8,7 +8,7 @@ namespace tilecheck::dxil {
 namespace {
 
 bool is_comparison(Op op) {
-  return op >= Op::Eq && op <= Op::FLe;
+  return kind(op) == program::OpKind::Comparison;
 }
 
 bool takes_bool(Op op) {
@@ -22,7 +22,7 @@ bool is_signed(Op op) {
 }  // namespace
 
 std::optional<std::uint64_t> Emitter::known(ValueId value) const {
-  const auto& [type, bytes] = program_.value(value);
+  const auto& [type, bytes, name] = program_.value(value);
   if (!bytes || type.matrix || type.length != 1) return std::nullopt;
   std::uint64_t bits = 0;
   std::memcpy(&bits, bytes->data(), size_of(type.scalar));

@@ -33,9 +33,20 @@ struct Execution {
   bool sums_are_unspecified = false;
 };
 
-struct VulkanShader {
-  std::string glsl;
-  std::vector<std::uint32_t> spirv;
+// A shader as a device hands it to its driver.
+struct DriverShader {
+  std::string language;  // "GLSL"
+  std::string text;
+  Bytes binary;
+};
+
+// A part of a device that may be to blame for a wrong result.
+struct Suspect {
+  std::string stage;   // As that of a DeviceFailure.
+  std::string clause;  // It ends a failure's reason: "the case passes without DXC".
+  // The job's outcome without that part, which is to blame only if this is right. None if the
+  // device has seen the part go wrong by itself.
+  std::optional<Execution> without;
 };
 
 // The device's API, its compiler's dialect or its capabilities rule the job out. A case skips.
@@ -71,11 +82,10 @@ class Device {
   virtual const caps::Capabilities& capabilities() const = 0;
   // Throws Declined, DeviceFailure or DeviceLost; InputError if the job itself is unsound.
   virtual Execution run(Job job) = 0;
-  // As `run`, if the API has a second way to convert a layout, on the host, and that way gives
-  // other bytes somewhere in the job.
-  virtual std::optional<Execution> run_with_host_conversions(const Job&) { return {}; }
-  // What a Vulkan device makes of a kernel; none on any other. Throws Declined or DeviceFailure.
-  virtual std::optional<VulkanShader> vulkan_shader(const kernel::Kernel&) const { return {}; }
+  // For a job whose result was wrong. The device may run it again in other ways.
+  virtual std::vector<Suspect> suspects(const Job&) { return {}; }
+  // None if the device writes no shader of its own. Throws Declined or DeviceFailure.
+  virtual std::optional<DriverShader> driver_shader(const Dispatch&) const { return {}; }
 };
 
 }  // namespace tilecheck::job

@@ -8,19 +8,22 @@
 #include <variant>
 #include <vector>
 
-#include "kernel/kernel.h"
 #include "program/program.h"
 #include "support/bytes.h"
+
+namespace tilecheck::kernel {
+struct Kernel;
+}
 
 // What a device is asked to do, as plain data. It holds no case name and no expected value.
 namespace tilecheck::job {
 
 enum class BufferId : std::uint32_t {};
 
-// A device uses the form that it can run. `program` always describes the shader.
+// A device runs the program or the DXIL. `program` always describes the shader.
 struct Shader {
   program::Program program;
-  std::optional<kernel::Kernel> kernel;
+  std::shared_ptr<const kernel::Kernel> kernel;  // What HLSL can be written from. It may be null.
   Bytes dxil;
   GroupSharedRules group_shared_rules = GroupSharedRules::Current;
 };

@@ -1,1 +1,1 @@
-tilecheck_folder(USES spec)
+tilecheck_folder(USES program)

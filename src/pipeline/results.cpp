@@ -107,9 +107,9 @@ std::string describe(const Rule& rule) {
       rule);
 }
 
-class Comparison {
+class ElementComparer {
  public:
-  Comparison(const Rule& rule, const Buffer& buffer, oracle::Mismatch& mismatch)
+  ElementComparer(const Rule& rule, const Buffer& buffer, oracle::Mismatch& mismatch)
       : rule_(rule), buffer_(buffer), type_(component_of(buffer.format)), mismatch_(mismatch) {}
 
   void compare(std::uint32_t array_index, ByteSpan actual, ByteSpan expected) {
@@ -180,7 +180,7 @@ std::optional<oracle::Mismatch> judge(const Result& result, const Outputs& outpu
                                 actual.array_size, expected.name, expected.array_size);
     return mismatch;
   }
-  Comparison comparison(result.rule, actual, mismatch);
+  ElementComparer comparison(result.rule, actual, mismatch);
   for (std::uint32_t i = 0; i < actual.array_size; ++i) {
     Bytes actual_scratch;
     Bytes expected_scratch;

@@ -1,1 +1,1 @@
-tilecheck_folder(USES kernel)
+tilecheck_folder(USES spec)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace tilecheck::program {
 
@@ -81,7 +83,6 @@ enum class Op : std::uint8_t {
   UnsignedToFloat,
   SignedToFloat,
 
-  // The ops above are those that `is_elementwise`.
   Bitcast,  // Between numbers of the same total size.
   Select,   // Bool (one, or one per element), if true, if false. Matrices too.
   Extract,  // vector, I32 index. Out of range gives 0.
@@ -145,12 +146,51 @@ enum class Op : std::uint8_t {
   VectorAccumulate,  // handle, offset, vector [VectorAccess]
 };
 
-constexpr bool is_elementwise(Op op) {
-  return op < Op::Bitcast;
+inline constexpr std::size_t kOpCount = static_cast<std::size_t>(Op::VectorAccumulate) + 1;
+
+enum class OpKind : std::uint8_t {
+  Arithmetic,
+  Comparison,
+  Conversion,
+  Rearrangement,
+  ThreadId,
+  WaveId,  // It depends on the wave size.
+  Handle,  // It makes one, or reaches what belongs to a view as a whole.
+  BufferAccess,
+  ArrayAccess,
+  Barrier,
+  Wave,
+  Matrix,
+  MatrixInBuffer,
+  MatrixInArray,
+  MatrixElement,
+  Vector,
+};
+
+enum class OperandScalars : std::uint8_t { Any, Integers, IntegersOrBools, Floats };
+
+struct OpTraits {
+  Op op;
+  std::string_view name;  // "FAdd", "MatrixLoad"
+  OpKind kind;
+  // These two describe an elementwise op.
+  std::uint8_t arity = 0;
+  OperandScalars scalars = OperandScalars::Any;
+};
+
+const OpTraits& traits(Op op);
+
+inline std::string_view name(Op op) {
+  return traits(op).name;
 }
 
-constexpr bool is_linalg(Op op) {
-  return op >= Op::MatrixFill;
+inline OpKind kind(Op op) {
+  return traits(op).kind;
 }
+
+bool is_elementwise(Op op);
+// Its result follows from its operands and from which thread runs it, and it changes nothing.
+bool is_pure(Op op);
+bool is_linalg(Op op);
 
 }  // namespace tilecheck::program

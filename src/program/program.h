@@ -46,6 +46,7 @@ struct Value {
   // A constant's bytes. An undefined number is a constant of zeros; an undefined matrix is a
   // constant with no bytes, and reads as zeros.
   std::optional<Bytes> constant;
+  std::string name;  // Of the variable in the source that holds it. It may be empty.
 };
 
 // The user's own line, outside any header that was inlined. Line 0 is unknown.
@@ -120,6 +121,9 @@ struct Program {
   // The first is the entry. They may come in any order, but the graph must be reducible.
   std::vector<Block> blocks;
   std::vector<SourceFile> files;
+  // The front end's promise that no access leaves its view or its array. A device whose API lacks
+  // Direct3D's bounds rules then need not supply them.
+  bool stays_in_bounds = false;
 
   std::uint32_t group_size() const { return threads[0] * threads[1] * threads[2]; }
   const Value& value(ValueId id) const { return values[index_of(id)]; }

@@ -10,127 +10,6 @@
 namespace tilecheck::program {
 namespace {
 
-constexpr std::array kOpNames = {"Add",
-                                 "Sub",
-                                 "Mul",
-                                 "UDiv",
-                                 "SDiv",
-                                 "URem",
-                                 "SRem",
-                                 "Shl",
-                                 "LShr",
-                                 "AShr",
-                                 "And",
-                                 "Or",
-                                 "Xor",
-                                 "UMin",
-                                 "UMax",
-                                 "SMin",
-                                 "SMax",
-                                 "CountBits",
-                                 "ReverseBits",
-                                 "CountLeadingZeros",
-                                 "CountTrailingZeros",
-                                 "FAdd",
-                                 "FSub",
-                                 "FMul",
-                                 "FDiv",
-                                 "FRem",
-                                 "FMin",
-                                 "FMax",
-                                 "Fma",
-                                 "FAbs",
-                                 "Saturate",
-                                 "Sqrt",
-                                 "Rsqrt",
-                                 "Exp2",
-                                 "Log2",
-                                 "Sin",
-                                 "Cos",
-                                 "Tan",
-                                 "Asin",
-                                 "Acos",
-                                 "Atan",
-                                 "Sinh",
-                                 "Cosh",
-                                 "Tanh",
-                                 "Frac",
-                                 "RoundEven",
-                                 "Floor",
-                                 "Ceil",
-                                 "RoundTowardZero",
-                                 "Eq",
-                                 "Ne",
-                                 "ULt",
-                                 "ULe",
-                                 "SLt",
-                                 "SLe",
-                                 "FEq",
-                                 "FNe",
-                                 "FLt",
-                                 "FLe",
-                                 "Truncate",
-                                 "ZeroExtend",
-                                 "SignExtend",
-                                 "FloatConvert",
-                                 "FloatToUnsigned",
-                                 "FloatToSigned",
-                                 "UnsignedToFloat",
-                                 "SignedToFloat",
-                                 "Bitcast",
-                                 "Select",
-                                 "Extract",
-                                 "Insert",
-                                 "Compose",
-                                 "Shuffle",
-                                 "DispatchThreadId",
-                                 "GroupId",
-                                 "GroupThreadId",
-                                 "GroupIndex",
-                                 "GroupWaveIndex",
-                                 "GroupWaveCount",
-                                 "LaneIndex",
-                                 "LaneCount",
-                                 "CreateHandle",
-                                 "CreateHeapHandle",
-                                 "BufferLoad",
-                                 "BufferStore",
-                                 "BufferAtomic",
-                                 "BufferSize",
-                                 "UpdateCounter",
-                                 "ArrayLoad",
-                                 "ArrayStore",
-                                 "ArrayAtomic",
-                                 "Barrier",
-                                 "WaveIsFirstLane",
-                                 "WaveBallot",
-                                 "WaveReadLaneAt",
-                                 "WaveReadLaneFirst",
-                                 "WaveAllEqual",
-                                 "WaveReduce",
-                                 "WavePrefix",
-                                 "WaveMatch",
-                                 "MatrixFill",
-                                 "MatrixCast",
-                                 "MatrixLoad",
-                                 "MatrixStore",
-                                 "MatrixAccumulateStore",
-                                 "SharedMatrixLoad",
-                                 "SharedMatrixStore",
-                                 "SharedMatrixAccumulate",
-                                 "MatrixLength",
-                                 "MatrixGetCoordinate",
-                                 "MatrixGet",
-                                 "MatrixSet",
-                                 "MatrixMultiply",
-                                 "MatrixAccumulate",
-                                 "AccumulatorLayout",
-                                 "MatVec",
-                                 "OuterProduct",
-                                 "Convert",
-                                 "VectorAccumulate"};
-static_assert(kOpNames.size() == index_of(Op::VectorAccumulate) + 1);
-
 constexpr Type kWord{Scalar::I32};
 constexpr Type kFlag{Scalar::Bool};
 constexpr Type kLaneMask{Scalar::I32, 4};
@@ -139,22 +18,13 @@ bool is_integer(Scalar scalar) {
   return scalar != Scalar::Bool && !is_float(scalar);
 }
 
-bool is_within(Op op, Op first, Op last) {
-  return op >= first && op <= last;
-}
-
-// How many operands an elementwise op has.
-std::size_t arity(Op op) {
-  using enum Op;
-  if (op == Fma) return 3;
-  return is_within(op, Add, SMax) || is_within(op, FAdd, FMax) || is_within(op, Eq, FLe) ? 2 : 1;
-}
-
 bool takes(Op op, Scalar scalar) {
-  using enum Op;
-  if (is_within(op, And, Xor) || op == Eq || op == Ne) return !is_float(scalar);
-  const bool is_float_op = is_within(op, FAdd, RoundTowardZero) || is_within(op, FEq, FLe);
-  return is_float_op ? is_float(scalar) : is_integer(scalar);
+  switch (traits(op).scalars) {
+    case OperandScalars::Integers: return is_integer(scalar);
+    case OperandScalars::IntegersOrBools: return !is_float(scalar);
+    case OperandScalars::Floats: return is_float(scalar);
+    default: return true;
+  }
 }
 
 bool converts(Op op, Scalar from, Scalar to) {
@@ -195,25 +65,25 @@ class Checker {
       : program_(program), instruction_(instruction), op_(instruction.op) {}
 
   void check() {
-    if (is_elementwise(op_)) {
-      elementwise();
-    } else if (op_ <= Op::Shuffle) {
-      rearrangement();
-    } else if (op_ <= Op::LaneCount) {
-      if (op_ <= Op::GroupThreadId) require(attribute<Axis>() <= Axis::Z, "unknown axis");
-      gives(kWord);
-    } else if (op_ <= Op::UpdateCounter) {
-      buffer();
-    } else if (op_ <= Op::Barrier) {
-      memory();
-    } else if (op_ <= Op::WaveMatch) {
-      wave();
-    } else if (is_within(op_, Op::MatrixLoad, Op::SharedMatrixAccumulate)) {
-      matrix_access();
-    } else if (op_ <= Op::AccumulatorLayout) {
-      matrix_operation();
-    } else {
-      vector_operation();
+    switch (kind(op_)) {
+      case OpKind::Arithmetic:
+      case OpKind::Comparison:
+      case OpKind::Conversion: elementwise(); break;
+      case OpKind::Rearrangement: rearrangement(); break;
+      case OpKind::ThreadId:
+        if (op_ != Op::GroupIndex) require(attribute<Axis>() <= Axis::Z, "unknown axis");
+        [[fallthrough]];
+      case OpKind::WaveId: gives(kWord); break;
+      case OpKind::Handle:
+      case OpKind::BufferAccess: buffer(); break;
+      case OpKind::ArrayAccess:
+      case OpKind::Barrier: memory(); break;
+      case OpKind::Wave: wave(); break;
+      case OpKind::MatrixInBuffer:
+      case OpKind::MatrixInArray: matrix_access(); break;
+      case OpKind::Matrix:
+      case OpKind::MatrixElement: matrix_operation(); break;
+      case OpKind::Vector: vector_operation(); break;
     }
     finish();
   }
@@ -294,9 +164,9 @@ class Checker {
 
   void elementwise() {
     const Type type = number(operand());
-    operands(type, arity(op_) - 1);
-    const bool is_conversion = op_ >= Op::Truncate;
-    const Scalar same = op_ >= Op::Eq ? Scalar::Bool : type.scalar;
+    operands(type, traits(op_).arity - 1U);
+    const bool is_conversion = kind(op_) == OpKind::Conversion;
+    const Scalar same = kind(op_) == OpKind::Comparison ? Scalar::Bool : type.scalar;
     const Scalar to = is_conversion ? number(result()).scalar : same;
     if (!(is_conversion ? converts(op_, type.scalar, to) : takes(op_, type.scalar))) {
       fail(fmt::format("it cannot make {} from {}", describe(result()), describe(type)));
@@ -360,7 +230,7 @@ class Checker {
 
   void buffer() {
     operands(kWord);
-    if (is_within(op_, Op::BufferLoad, Op::BufferAtomic)) {
+    if (kind(op_) == OpKind::BufferAccess) {
       const BufferAccess access = attribute<BufferAccess>();
       operands(kWord, 2);
       in_buffer(op_ == Op::BufferStore ? operand() : result(), access.addressing);
@@ -413,7 +283,7 @@ class Checker {
     operands(kWord, 4);
     const bool loads = op_ == Op::MatrixLoad || op_ == Op::SharedMatrixLoad;
     const MatrixType type = matrix(loads ? result() : operand());
-    if (op_ < Op::SharedMatrixLoad) {
+    if (kind(op_) == OpKind::MatrixInBuffer) {
       attribute<MatrixAccess>();
       if (op_ == Op::MatrixStore) spanning_threads(type);
       return;
@@ -525,10 +395,6 @@ class Checker {
 
 }  // namespace
 
-std::string_view name(Op op) {
-  return kOpNames.at(index_of(op));
-}
-
 std::string describe(const Type& type) {
   static constexpr std::array kNames = {"bool", "i8", "i16", "i32", "i64", "f16", "f32", "f64"};
   if (type.matrix) return tilecheck::describe(*type.matrix);
@@ -537,7 +403,7 @@ std::string describe(const Type& type) {
 }
 
 void check_signature(const Program& program, const Instruction& instruction) {
-  if (index_of(instruction.op) >= kOpNames.size()) throw InputError("an unknown operation");
+  if (index_of(instruction.op) >= kOpCount) throw InputError("an unknown operation");
   Checker(program, instruction).check();
 }
 

@@ -7,8 +7,6 @@
 
 namespace tilecheck::program {
 
-// "FAdd", "MatrixLoad"
-std::string_view name(Op op);
 // "f32", "8 x f16", "Matrix<F16, 16, 8, A, Wave>"
 std::string describe(const Type& type);
 

@@ -43,10 +43,10 @@ std::string_view title(ChangeKind kind) {
   return kTitles.at(index_of(kind));
 }
 
-Comparison compare(const runner::Run& before, const runner::Run& after) {
+RunComparison compare(const runner::Run& before, const runner::Run& after) {
   std::unordered_map<std::string_view, const Outcome*> earlier;
   for (const Outcome& outcome : before.outcomes) earlier.emplace(outcome.result.name, &outcome);
-  Comparison comparison{.only_before = earlier.size()};
+  RunComparison comparison{.only_before = earlier.size()};
   for (const Outcome& outcome : after.outcomes) {
     const Change change{earlier[outcome.result.name], &outcome};
     change.before != nullptr ? --comparison.only_before : ++comparison.only_after;
@@ -55,7 +55,7 @@ Comparison compare(const runner::Run& before, const runner::Run& after) {
   return comparison;
 }
 
-std::string describe(const Comparison& comparison) {
+std::string describe(const RunComparison& comparison) {
   std::string text;
   std::map<ChangeKind, std::size_t> counts;
   for (const auto& [kind, changes] : comparison.changes) {

@@ -27,7 +27,7 @@ struct Change {
 };
 
 // It points into the runs.
-struct Comparison {
+struct RunComparison {
   std::map<ChangeKind, std::vector<Change>> changes;  // No entry is empty.
   std::size_t only_before = 0;
   std::size_t only_after = 0;
@@ -37,9 +37,9 @@ struct Comparison {
   }
 };
 
-Comparison compare(const runner::Run& before, const runner::Run& after);
+RunComparison compare(const runner::Run& before, const runner::Run& after);
 
 // Every change, then the counts.
-std::string describe(const Comparison& comparison);
+std::string describe(const RunComparison& comparison);
 
 }  // namespace tilecheck::report

@@ -13,7 +13,7 @@
 namespace tilecheck::report {
 namespace {
 
-using runner::Standing;
+using runner::BaselineVerdict;
 using namespace std::chrono_literals;
 
 // A run of no more cases than this gets a line for each.
@@ -57,10 +57,10 @@ void Console::begin(const runner::Run& run) {
 
 void Console::result(const runner::Outcome& outcome) {
   tally_.add(outcome);
-  const Standing standing = runner::standing(outcome);
-  if (!lists_every_case_ && !runner::fails_the_run(standing)) return;
+  const BaselineVerdict verdict = runner::baseline_verdict(outcome);
+  if (!lists_every_case_ && !runner::fails_the_run(verdict)) return;
   std::string text = headline(outcome);
-  if (standing == Standing::NewFailure) {
+  if (verdict == BaselineVerdict::NewFailure) {
     if (lists_every_case_ || failures_explained_ < kFailuresExplained) {
       text += explain_failure(outcome, program_, options_) + '\n';
     } else if (failures_explained_ == kFailuresExplained) {

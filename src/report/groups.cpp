@@ -14,9 +14,9 @@ namespace tilecheck::report {
 namespace {
 
 using cases::Status;
+using runner::BaselineVerdict;
 using runner::Outcome;
 using runner::Run;
-using runner::Standing;
 using Members = std::vector<const Outcome*>;
 using Title = std::optional<std::string>;
 
@@ -98,7 +98,8 @@ bool is_size_or_use(std::string_view word) {
 std::vector<CaseGroup> failures_by_diagnosis(const Run& run) {
   std::map<std::string_view, const Outcome*> failures;
   for (const Outcome& outcome : run.outcomes) {
-    if (runner::standing(outcome) == Standing::NewFailure) failures[outcome.result.name] = &outcome;
+    if (runner::baseline_verdict(outcome) == BaselineVerdict::NewFailure)
+      failures[outcome.result.name] = &outcome;
   }
   std::vector<CaseGroup> groups;
   auto undiagnosed = failures;
@@ -125,16 +126,16 @@ std::vector<CaseGroup> failures_by_diagnosis(const Run& run) {
 
 std::vector<CaseGroup> known_failures_by_cause(const Run& run) {
   return group_by(run, [](const Outcome& outcome) -> Title {
-    if (runner::standing(outcome) != Standing::KnownFailure) return std::nullopt;
+    if (runner::baseline_verdict(outcome) != BaselineVerdict::KnownFailure) return std::nullopt;
     return outcome.cause.empty() ? "no cause is given" : one_line(outcome.cause);
   });
 }
 
 std::vector<CaseGroup> surprises(const Run& run) {
   return group_by(run, [](const Outcome& outcome) -> Title {
-    const Standing standing = runner::standing(outcome);
-    if (standing == Standing::UnexpectedPass) return "Unexpected passes";
-    return standing == Standing::UnexpectedSkip ? Title("Unexpected skips") : std::nullopt;
+    const BaselineVerdict verdict = runner::baseline_verdict(outcome);
+    if (verdict == BaselineVerdict::UnexpectedPass) return "Unexpected passes";
+    return verdict == BaselineVerdict::UnexpectedSkip ? Title("Unexpected skips") : std::nullopt;
   });
 }
 

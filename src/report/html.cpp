@@ -122,7 +122,8 @@ class PageData {
     put("purpose", outcome.purpose);
     put("waves", failed_wave_sizes(result));
     put("output", outcome.output);
-    if (runner::standing(outcome) == runner::Standing::KnownFailure) json["known"] = true;
+    if (runner::baseline_verdict(outcome) == runner::BaselineVerdict::KnownFailure)
+      json["known"] = true;
     if (!result.matches.empty()) json["matches"] = printable_lines(result.matches);
     if (!result.evidence) return json;
     json["shader"] = shader(result.evidence->shader);

@@ -9,9 +9,9 @@ namespace tilecheck::report {
 namespace {
 
 using cases::Status;
+using runner::BaselineVerdict;
 using runner::Outcome;
 using runner::Run;
-using runner::Standing;
 
 // printable() has dealt with every character that XML cannot hold.
 std::string escaped(std::string_view text) {
@@ -78,11 +78,11 @@ TestCase test_case_of(const Outcome& outcome, const Run& run) {
   if (const auto note = baseline_note(outcome)) {
     test.message = result.reason.empty() ? *note : fmt::format("{} ({})", result.reason, *note);
   }
-  const Standing standing = runner::standing(outcome);
-  if (standing == Standing::NewFailure) {
+  const BaselineVerdict verdict = runner::baseline_verdict(outcome);
+  if (verdict == BaselineVerdict::NewFailure) {
     test.verdict = result.status == Status::Fail ? Verdict::Failure : Verdict::Error;
     test.explanation = explain_failure(outcome, "tilecheck", run.header.options);
-  } else if (runner::fails_the_run(standing)) {
+  } else if (runner::fails_the_run(verdict)) {
     test.verdict = Verdict::Failure;
   } else if (result.status != Status::Pass) {
     test.verdict = Verdict::Skipped;

@@ -82,7 +82,7 @@ std::string summarise_baseline(const Run& run, const runner::Tally& tally, Lengt
   if (!run.header.options.baseline) return "";
   std::vector<std::string> unexpected;
   for (const Outcome& outcome : run.outcomes) {
-    if (!runner::fails_the_run(runner::standing(outcome))) continue;
+    if (!runner::fails_the_run(runner::baseline_verdict(outcome))) continue;
     unexpected.push_back(
         fmt::format("{}: {}, but {}", outcome.result.name, runner::name(outcome.result.status),
                     baseline_note(outcome).value_or("the baseline does not list it")));

@@ -12,7 +12,7 @@ enum class Length : std::uint8_t { Short, Whole };
 // The reasons to skip, each with the number of its cases.
 std::string summarise_skips(const runner::Run& run, Length length);
 
-// The end of a run: what was emulated, the advertised configurations, the diagnosis, the standing
+// The end of a run: what was emulated, the advertised configurations, the diagnosis, the verdict
 // against the baseline and, last, the counts. It is not printable yet.
 std::string summarise(const runner::Run& run, Length length);
 

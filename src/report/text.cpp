@@ -9,9 +9,9 @@ namespace tilecheck::report {
 namespace {
 
 using cases::Status;
+using runner::BaselineVerdict;
 using runner::Outcome;
 using runner::Run;
-using runner::Standing;
 
 constexpr std::size_t kOutputLinesShown = 10;
 
@@ -22,7 +22,7 @@ std::string joined_numbers(std::span<const std::uint32_t> numbers) {
 }
 
 std::string_view label(const Outcome& outcome) {
-  if (runner::standing(outcome) == Standing::KnownFailure) return "known";
+  if (runner::baseline_verdict(outcome) == BaselineVerdict::KnownFailure) return "known";
   switch (outcome.result.status) {
     case Status::Fail: return "FAIL";
     case Status::Crash: return "CRASH";
@@ -132,10 +132,10 @@ std::vector<std::string> incompleteness(const Run& run) {
 }
 
 std::optional<std::string> baseline_note(const Outcome& outcome) {
-  const Standing standing = runner::standing(outcome);
-  if (!outcome.expected || standing == Standing::Fine) return std::nullopt;
+  const BaselineVerdict verdict = runner::baseline_verdict(outcome);
+  if (!outcome.expected || verdict == BaselineVerdict::Fine) return std::nullopt;
   const std::string note =
-      standing == Standing::KnownFailure
+      verdict == BaselineVerdict::KnownFailure
           ? "a known failure"
           : fmt::format("the baseline expects {}", runner::name(*outcome.expected));
   return outcome.cause.empty() ? note : fmt::format("{}: {}", note, one_line(outcome.cause));

@@ -163,7 +163,7 @@ std::string write_failures(std::span<const Outcome> outcomes) {
   std::map<std::string, std::map<std::string, Status>> by_cause;
   for (const Outcome& outcome : outcomes) {
     if (!is_failure(outcome.result.status)) continue;
-    const bool known = standing(outcome) == Standing::KnownFailure;
+    const bool known = baseline_verdict(outcome) == BaselineVerdict::KnownFailure;
     by_cause[known ? outcome.cause : ""][outcome.result.name] = outcome.result.status;
   }
   std::string text;

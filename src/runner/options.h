@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "cases/case.h"
-#include "cases/run_case.h"
+#include "cases/framework/case.h"
+#include "cases/framework/run_case.h"
 #include "devices/open.h"
 
 namespace tilecheck::runner {

@@ -27,22 +27,22 @@ std::optional<Status> parse_status(std::string_view text) {
   return static_cast<Status>(found - kStatusNames.begin());
 }
 
-Standing standing(const Outcome& outcome) {
+BaselineVerdict baseline_verdict(const Outcome& outcome) {
   const Status status = outcome.result.status;
   if (is_failure(status)) {
-    return outcome.expected == status ? Standing::KnownFailure : Standing::NewFailure;
+    return outcome.expected == status ? BaselineVerdict::KnownFailure : BaselineVerdict::NewFailure;
   }
   if (outcome.expected.value_or(status) == status || outcome.result.stage == kSkipListStage) {
-    return Standing::Fine;
+    return BaselineVerdict::Fine;
   }
-  return status == Status::Pass ? Standing::UnexpectedPass : Standing::UnexpectedSkip;
+  return status == Status::Pass ? BaselineVerdict::UnexpectedPass : BaselineVerdict::UnexpectedSkip;
 }
 
 void Tally::add(const Outcome& outcome) {
   const Status status = outcome.result.status;
   ++(is_failure(status) ? failed : status == Status::Pass ? passed : skipped);
-  if (standing(outcome) == Standing::KnownFailure) ++known_failures;
-  if (fails_the_run(standing(outcome))) ++unexpected;
+  if (baseline_verdict(outcome) == BaselineVerdict::KnownFailure) ++known_failures;
+  if (fails_the_run(baseline_verdict(outcome))) ++unexpected;
 }
 
 Tally tally(std::span<const Outcome> outcomes) {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "cases/case.h"
-#include "cases/result.h"
+#include "cases/framework/case.h"
+#include "cases/framework/result.h"
 
 namespace tilecheck::runner {
 
@@ -41,7 +41,7 @@ std::string_view name(cases::Status status);
 std::optional<cases::Status> parse_status(std::string_view text);
 
 // What an outcome means against the baseline.
-enum class Standing : std::uint8_t {
+enum class BaselineVerdict : std::uint8_t {
   Fine,
   KnownFailure,
   NewFailure,  // Or one that has changed, such as a wrong result that became a crash.
@@ -49,10 +49,10 @@ enum class Standing : std::uint8_t {
   UnexpectedSkip,
 };
 
-Standing standing(const Outcome& outcome);
+BaselineVerdict baseline_verdict(const Outcome& outcome);
 
-constexpr bool fails_the_run(Standing standing) {
-  return standing != Standing::Fine && standing != Standing::KnownFailure;
+constexpr bool fails_the_run(BaselineVerdict verdict) {
+  return verdict != BaselineVerdict::Fine && verdict != BaselineVerdict::KnownFailure;
 }
 
 struct Tally {

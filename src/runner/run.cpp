@@ -199,7 +199,7 @@ class Session {
       if (journal_) journal_->starting(catalogue_.cases[at].name);
     };
     const auto finished = [&](std::size_t at, Outcome outcome) {
-      const bool unexpected = fails_the_run(standing(accept(at, std::move(outcome))));
+      const bool unexpected = fails_the_run(baseline_verdict(accept(at, std::move(outcome))));
       return options_.fail_fast && unexpected ? Next::Stop : Next::Continue;
     };
     run_pool(catalogue_, positions, options_, {starting, finished, [&] { listener_.tick(); }});
@@ -228,7 +228,8 @@ class Session {
     std::unordered_map<std::string_view, cases::Result*> failures;
     for (Outcome& outcome : run_.outcomes) {
       cases::Result& result = outcome.result;
-      if (result.status == Status::Fail && standing(outcome) == Standing::NewFailure) {
+      if (result.status == Status::Fail &&
+          baseline_verdict(outcome) == BaselineVerdict::NewFailure) {
         failures.emplace(result.name, &result);
       } else if (result.status != Status::Pass) {
         continue;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cases/case.h"
+#include "cases/framework/case.h"
 #include "runner/options.h"
 
 namespace tilecheck::runner {

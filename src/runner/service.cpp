@@ -11,6 +11,7 @@
 
 #include "caps/table.h"
 #include "cases/catalogue.h"
+#include "cases/framework/show_case.h"
 #include "devices/cpu/profile.h"
 #include "job/activity.h"
 #include "runner/formats.h"

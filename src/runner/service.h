@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "caps/capabilities.h"
-#include "cases/case.h"
-#include "cases/run_case.h"
+#include "cases/framework/case.h"
+#include "cases/framework/run_case.h"
 #include "devices/open.h"
 #include "runner/message.h"
 

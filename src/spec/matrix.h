@@ -89,7 +89,7 @@ struct VectorType {
 // What a group-shared load, store or accumulation means. The DXIL is the same under both.
 enum class GroupSharedRules : std::uint8_t {
   Current,  // Offset and stride count the matrix's elements, and integer arrays hold its bits.
-  Preview,  // They count the array's elements, and values are converted to the array's type.
+  Preview,  // They count the array's elements. docs/dxil.md says what the array then holds.
 };
 
 // As in case names and files: "accumulator", "group", "mul_optimal", "16x8", "16x32x8" (MxKxN).

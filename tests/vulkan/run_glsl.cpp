@@ -37,9 +37,9 @@ Bytes run(const std::string& glsl, std::uint32_t group_size, bool converts) {
   const kernel::Kernel interface{.wave_size = offer.limits.min_wave_size,
                                  .group_size = group_size,
                                  .buffers = {{.writable = true}}};
-  const job::Dispatch step{
-      .shader = std::make_shared<job::Shader>(job::Shader{.kernel = interface}),
-      .bindings = {{.place = {program::ResourceClass::Uav}}}};
+  const job::Dispatch step{.shader = std::make_shared<job::Shader>(
+                               job::Shader{.kernel = std::make_shared<kernel::Kernel>(interface)}),
+                           .bindings = {{.place = {program::ResourceClass::Uav}}}};
   std::vector<job::Buffer> buffers = {{"words", Bytes(kBufferBytes)}};
   for (std::uint32_t i = 0; i < kBufferBytes / 4; ++i) write_unaligned(&buffers[0].bytes[4 * i], i);
   const Dispatch dispatch(context, offer, pipelines, step, {.text = glsl}, buffers);

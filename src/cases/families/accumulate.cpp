@@ -1,7 +1,7 @@
 // Accumulate: an A or a B matrix is added to an accumulator, with an exact result.
-#include "cases/family.h"
-#include "cases/instances.h"
-#include "cases/operands.h"
+#include "cases/data/operands.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -22,10 +22,11 @@ struct Accumulate {
 
 void plan_accumulate(Plan& plan, const Accumulate& test) {
   const std::uint32_t count = test.shape.elements() > 1024 ? 2 : 6;
-  const Slot start = plan.input("start", test.sum, test.shape, {.padding = 0, .count = count});
-  const Slot addend = plan.input("addend", test.addend, test.shape, {test.layout, 256, 32, count});
-  const Slot result = plan.output("result", test.sum, test.shape, {.count = count});
-  const Slot after = plan.output("addend_after", test.addend, test.shape, {.count = count});
+  const Region start = plan.input("start", test.sum, test.shape, {.padding = 0, .count = count});
+  const Region addend =
+      plan.input("addend", test.addend, test.shape, {test.layout, 256, 32, count});
+  const Region result = plan.output("result", test.sum, test.shape, {.count = count});
+  const Region after = plan.output("addend_after", test.addend, test.shape, {.count = count});
   for_each_instance(plan, test.scope, count, [&](const Expr& index) {
     const Expr sum = plan.load(start, Accumulator, test.scope, index);
     const Expr term = plan.load(addend, test.use, test.scope, index);
@@ -45,15 +46,16 @@ void plan_accumulate(Plan& plan, const Accumulate& test) {
 }
 
 Case accumulate(const Accumulate& test, Level level = Level::Quick) {
-  Draft draft("accumulate", "accumulate");
-  draft.with("scope", test.scope);
-  draft.with("types", fmt::format("{}_{}", name(test.addend), name(test.sum)));
-  draft.with("use", test.use).with("shape", test.shape).with("layout", test.layout);
-  draft.note("type", test.addend).note("result", test.sum).level(level);
-  draft.checks({Rule::Accumulate, Rule::MatrixIsValue, scope_rule(test.scope)});
-  draft.purpose(
+  CaseBuilder builder("accumulate", "accumulate");
+  builder.with("scope", test.scope);
+  builder.with("types", fmt::format("{}_{}", name(test.addend), name(test.sum)));
+  builder.with("use", test.use).with("shape", test.shape).with("layout", test.layout);
+  builder.note("type", test.addend).note("result", test.sum).level(level);
+  builder.checks({Rule::Accumulate, Rule::MatrixIsValue, scope_rule(test.scope)});
+  builder.purpose(
       "A matrix is added to an accumulator. Both types hold its values, and the sum is exact.");
-  return draft.runs(instance_groups(test.scope), [=](Plan& plan) { plan_accumulate(plan, test); });
+  return builder.runs(instance_groups(test.scope),
+                      [=](Plan& plan) { plan_accumulate(plan, test); });
 }
 
 void add_all_types(Cases& cases, const std::vector<Shape>& shapes, Level level) {

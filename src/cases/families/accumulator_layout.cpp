@@ -1,6 +1,6 @@
 // AccumulatorLayout() may give either use. Nothing shows which is true, but it is one constant.
-#include "cases/family.h"
-#include "cases/instances.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -11,7 +11,7 @@ constexpr std::uint32_t kThreads = 133;
 constexpr std::uint32_t kGroups = 2;
 
 void plan_query(Plan& plan) {
-  const Slot answers = plan.output_vectors("answers", {U32, 2}, kThreads * kGroups);
+  const Region answers = plan.output_vectors("answers", {U32, 2}, kThreads * kGroups);
   plan.dispatch(kGroups);
   kernel::Builder& shader = plan.shader();
   const Expr mine = builtin(Builtin::DispatchThreadId);
@@ -38,9 +38,9 @@ void plan_query(Plan& plan) {
 void plan_branch(Plan& plan, MatrixScope scope) {
   constexpr Shape kShape{16, 16};
   constexpr std::uint32_t kCount = 4;
-  const Slot start = plan.input("start", F16, kShape, {.count = kCount});
-  const Slot addend = plan.input("addend", F16, kShape, {.count = kCount});
-  const Slot result = plan.output("result", F16, kShape, {.count = kCount});
+  const Region start = plan.input("start", F16, kShape, {.count = kCount});
+  const Region addend = plan.input("addend", F16, kShape, {.count = kCount});
+  const Region result = plan.output("result", F16, kShape, {.count = kCount});
   kernel::Builder& shader = plan.shader();
   for_each_instance(plan, scope, kCount, [&](const Expr& mine) {
     const Expr sum = plan.load(start, MatrixUse::Accumulator, scope, mine);
@@ -64,13 +64,13 @@ void plan_branch(Plan& plan, MatrixScope scope) {
 }  // namespace
 
 Cases accumulator_layout_cases() {
-  Cases cases = {Draft("accumulator_layout.query", "accumulator_layout")
+  Cases cases = {CaseBuilder("accumulator_layout.query", "accumulator_layout")
                      .purpose("Every thread asks, and some ask again in divergent control flow.")
                      .checks({Rule::AccumulatorLayout})
                      .runs(threads(kThreads), plan_query)};
   for (const MatrixScope scope : kUniformScopes) {
     cases.push_back(
-        Draft("accumulator_layout.branch", "accumulator_layout")
+        CaseBuilder("accumulator_layout.branch", "accumulator_layout")
             .note("type", F16)
             .with("scope", scope)
             .purpose("The answer picks the use of a matrix that is then accumulated.")

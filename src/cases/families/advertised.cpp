@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "cases/family.h"
-#include "cases/instances.h"
-#include "cases/products.h"
-#include "cases/shared_mirror.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
+#include "cases/shaders/products.h"
+#include "cases/shaders/shared_mirror.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -21,9 +21,9 @@ constexpr Shape kThreadShape{6, 12};
 // element by element.
 void plan_construction(Plan& plan, const MatrixType& type) {
   constexpr std::uint32_t kCount = 2;
-  const Slot source = plan.input("source", type.component, type.shape, {.count = kCount});
-  const Slot result = plan.output("result", type.component, type.shape,
-                                  {.layout = MatrixLayout::ColMajor, .count = kCount});
+  const Region source = plan.input("source", type.component, type.shape, {.count = kCount});
+  const Region result = plan.output("result", type.component, type.shape,
+                                    {.layout = MatrixLayout::ColMajor, .count = kCount});
   for_each_instance(plan, type.scope, kCount, [&](const Expr& index) {
     kernel::Builder& shader = plan.shader();
     const Expr loaded = shader.cast("recast", plan.load(source, type.use, type.scope, index),
@@ -45,8 +45,8 @@ void plan_construction(Plan& plan, const MatrixType& type) {
 
 // One wave or group adds each of the addends.
 void plan_matrix_accumulation(Plan& plan, const MatrixType& type, caps::Destination destination) {
-  const Slot addend = plan.input("addend", type.component, type.shape, {.count = kAdders});
-  const Slot total = plan.output("total", type.component, type.shape);
+  const Region addend = plan.input("addend", type.component, type.shape, {.count = kAdders});
+  const Region total = plan.output("total", type.component, type.shape);
   std::optional<SharedMirror> shared;
   if (destination == caps::Destination::GroupShared) shared.emplace(plan, total);
   for_each_instance(plan, type.scope, 1, [&](const Expr&) {
@@ -66,8 +66,8 @@ void plan_matrix_accumulation(Plan& plan, const MatrixType& type, caps::Destinat
 
 void plan_vector_accumulation(Plan& plan, ComponentType component) {
   const VectorType type{component, kThreadShape.columns};
-  const Slot addend = plan.input_vectors("addend", type, kAdders);
-  const Slot total = plan.output_vectors("total", type);
+  const Region addend = plan.input_vectors("addend", type, kAdders);
+  const Region total = plan.output_vectors("total", type);
   plan.accumulate(total, plan.load_vector(addend, instance_index(Thread)));
   plan.data([=](Data& data) {
     const Accumulation sum = accumulation(data.random(), component, total.shape, kAdders);
@@ -100,9 +100,9 @@ class Generator {
     std::map<std::uint32_t, std::uint32_t> group_sizes;  // By wave size; 0 is any.
   };
 
-  void add(Draft draft, GroupSizes groups, Body body) {
-    draft.checks({Rule::Advertised}).purpose("A configuration that the device advertises works.");
-    cases_.push_back(draft.runs(std::move(groups), std::move(body)));
+  void add(CaseBuilder builder, GroupSizes groups, Body body) {
+    builder.checks({Rule::Advertised}).purpose("A configuration that the device advertises works.");
+    cases_.push_back(builder.runs(std::move(groups), std::move(body)));
   }
 
   // Configurations that differ only in their launch are one case, unless they share a wave size.
@@ -117,14 +117,14 @@ class Generator {
         Launches{known.size() + 1, {{launch.wave_size, launch.group_size}}}));
   }
 
-  void add(Draft draft, const std::shared_ptr<const Launches>& launches, Body body) {
-    if (launches->number > 1) draft.with("launch", fmt::format("launch{}", launches->number));
+  void add(CaseBuilder builder, const std::shared_ptr<const Launches>& launches, Body body) {
+    if (launches->number > 1) builder.with("launch", fmt::format("launch{}", launches->number));
     const auto groups = [launches](std::uint32_t wave_size) {
       const auto entry = launches->group_sizes.find(wave_size);
       if (entry == launches->group_sizes.end()) return std::vector<std::uint32_t>();
       return entry->second == 0 ? instance_groups(Wave)(wave_size) : std::vector{entry->second};
     };
-    add(std::move(draft), groups, std::move(body));
+    add(std::move(builder), groups, std::move(body));
   }
 
   void add(const caps::ConstructionQuery& query, const caps::Answer& /*answer*/) {
@@ -133,17 +133,17 @@ class Generator {
     const auto launches =
         new_launches(caps::ConstructionQuery{type}, {query.wave_size, query.group_size});
     if (!launches) return;
-    Draft draft("advertised.construction", "construction");
-    draft.with("scope", type.scope).with("type", type.component).with("use", type.use);
-    draft.with("shape", type.shape).checks({Rule::Construction});
-    add(draft, launches, [type](Plan& plan) { plan_construction(plan, type); });
+    CaseBuilder builder("advertised.construction", "construction");
+    builder.with("scope", type.scope).with("type", type.component).with("use", type.use);
+    builder.with("shape", type.shape).checks({Rule::Construction});
+    add(builder, launches, [type](Plan& plan) { plan_construction(plan, type); });
   }
 
   void add_product(const caps::Query& without_launch, MatrixProduct product, Launch launch) {
     if (!is_legal(product.shape.a(), MatrixUse::A, product.scope)) return;
     const auto launches = new_launches(without_launch, launch);
     if (!launches) return;
-    add(draft_of("advertised.multiply", product), launches, exactly(product));
+    add(builder_of("advertised.multiply", product), launches, exactly(product));
 
     // A device that takes multiples of a tile has to join them. A single element is no tile.
     const auto [m, k, n] = product.shape;
@@ -151,7 +151,7 @@ class Generator {
     product.shape = {2 * m, 2 * k, 2 * n};
     product.accumulates = false;
     product.layouts = {MatrixLayout::ColMajor, MatrixLayout::ColMajor, MatrixLayout::ColMajor};
-    add(draft_of("advertised.doubled", product), launches, exactly(product));
+    add(builder_of("advertised.doubled", product), launches, exactly(product));
   }
 
   // A wave's product names no group size.
@@ -178,7 +178,7 @@ class Generator {
     } else if (query.bias == query.result) {
       product.samples = kStyles.size();
     }
-    add(draft_of("advertised.matvec", product), threads(product.threads), [=](Plan& plan) {
+    add(builder_of("advertised.matvec", product), threads(product.threads), [=](Plan& plan) {
       // The shader's own requirement has the bias in the result's type, as dx::linalg converts it.
       plan.gate({query});
       plan_product(plan, product, exact_samples());
@@ -188,18 +188,18 @@ class Generator {
   void add(const caps::OuterProductQuery& query, const caps::Answer& /*answer*/) {
     if (!is_native(query.input)) return;
     const OuterProduct product{query.input, query.result, kThreadShape, kAdders};
-    add(draft_of("advertised.outer_product", product), threads(kAdders), exactly(product));
+    add(builder_of("advertised.outer_product", product), threads(kAdders), exactly(product));
   }
 
   // At Thread scope, a type that is not native is accumulated by its outer product's case.
   void add(const caps::AccumulateStoreQuery& query, const caps::Answer& /*answer*/) {
     const bool shared = query.destination == caps::Destination::GroupShared;
-    Draft draft("advertised.accumulate", "interlocked_accumulate");
-    draft.with("scope", query.scope).with("type", query.type);
-    draft.with("destination", shared ? "group_shared" : "buffer");
+    CaseBuilder builder("advertised.accumulate", "interlocked_accumulate");
+    builder.with("scope", query.scope).with("type", query.type);
+    builder.with("destination", shared ? "group_shared" : "buffer");
     if (query.scope == Thread) {
       if (shared || !is_native(query.type)) return;
-      return add(draft.checks({Rule::AccumulateVector}), threads(kAdders),
+      return add(builder.checks({Rule::AccumulateVector}), threads(kAdders),
                  [type = query.type](Plan& plan) { plan_vector_accumulation(plan, type); });
     }
     const caps::ConstructionQuery* carrier = accumulator_of(query.type, query.scope);
@@ -212,7 +212,7 @@ class Generator {
       if (named != 0 && named % wave_size == 0) sizes.push_back(named);
       return sizes;
     };
-    add(draft.checks({shared ? Rule::AccumulateShared : Rule::AccumulateBuffer}), groups,
+    add(builder.checks({shared ? Rule::AccumulateShared : Rule::AccumulateBuffer}), groups,
         [=](Plan& plan) { plan_matrix_accumulation(plan, type, query.destination); });
   }
 

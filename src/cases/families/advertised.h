@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "caps/capabilities.h"
-#include "cases/draft.h"
+#include "cases/framework/case_builder.h"
 
 namespace tilecheck::cases {
 

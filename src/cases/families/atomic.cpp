@@ -1,7 +1,7 @@
 // InterlockedAccumulate of matrices, vectors and outer products, from one contender to thousands.
-#include "cases/contention.h"
-#include "cases/family.h"
-#include "cases/matrix_types.h"
+#include "cases/data/matrix_types.h"
+#include "cases/families/family.h"
+#include "cases/shaders/contention.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -35,24 +35,24 @@ constexpr Variant kNonFinite{"non_finite", "Six contenders add zeros, infinities
 constexpr Variant kTop{"top", "Six contenders add to elements past 16 KiB of an array.", 6};
 constexpr Variant kFar{"far", "Six contenders add to elements past 64 KiB.", 6};
 
-Draft draft_of(const Contention& test) {
+CaseBuilder builder_of(const Contention& test) {
   const auto [component, shape, use, scope] = test.type;
   if (test.addend == Addend::Vector) {
-    Draft draft("atomic.vector", "interlocked_accumulate");
-    draft.note("destination", "vector").with("type", component).note("scope", scope);
-    return draft.with("length", std::to_string(shape.columns));
+    CaseBuilder builder("atomic.vector", "interlocked_accumulate");
+    builder.note("destination", "vector").with("type", component).note("scope", scope);
+    return builder.with("length", std::to_string(shape.columns));
   }
   const bool outer = test.addend == Addend::OuterProduct;
-  Draft draft("atomic", "interlocked_accumulate");
+  CaseBuilder builder("atomic", "interlocked_accumulate");
   if (outer) {
-    draft.with("destination", "outer_product");
+    builder.with("destination", "outer_product");
   } else {
-    draft.with("destination", is_shared(test.destination) ? name(test.destination) : "buffer");
+    builder.with("destination", is_shared(test.destination) ? name(test.destination) : "buffer");
   }
-  draft.with("type", component);
-  if (test.source) draft.with("source", fmt::format("from_{}", name(*test.source)));
-  if (outer) return draft.note("scope", scope).with("shape", shape);
-  return draft.with("scope", scope).with("shape", shape).with("layout", test.layout);
+  builder.with("type", component);
+  if (test.source) builder.with("source", fmt::format("from_{}", name(*test.source)));
+  if (outer) return builder.note("scope", scope).with("shape", shape);
+  return builder.with("scope", scope).with("shape", shape).with("layout", test.layout);
 }
 
 void add(Cases& cases, Contention test, const Variant& variant, Level level) {
@@ -61,10 +61,10 @@ void add(Cases& cases, Contention test, const Variant& variant, Level level) {
   test.spread = variant.spread;
   test.amounts = variant.amounts;
   if (!is_possible(test)) return;
-  Draft draft = draft_of(test);
-  if (test.largest_group) draft.with("group", GroupForm::Largest);
-  draft.variant("variant", variant.name).purpose(std::string(variant.purpose)).level(level);
-  cases.push_back(contention_case(draft, test));
+  CaseBuilder builder = builder_of(test);
+  if (test.largest_group) builder.with("group", GroupForm::Largest);
+  builder.variant("variant", variant.name).purpose(std::string(variant.purpose)).level(level);
+  cases.push_back(contention_case(builder, test));
 }
 
 void add_variants(Cases& cases, Contention test, Level level) {

@@ -1,8 +1,8 @@
 // Views that end inside a matrix or a vector. A device may check each element or the whole access.
 #include <algorithm>
 
-#include "cases/family.h"
-#include "cases/matrix_types.h"
+#include "cases/data/matrix_types.h"
+#include "cases/families/family.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -45,16 +45,16 @@ constexpr auto kCuts = std::to_array<CutText>({
     {Cut::Below4GiB, "below_4_gib", "The addresses would reach the view if they wrapped at 4 GiB."},
 });
 
-// The last matrix or vector of a slot, and the view that cuts it. Views end at whole words.
+// The last matrix or vector of a region, and the view that cuts it. Views end at whole words.
 class Edge {
  public:
-  Edge(Plan& plan, const Slot& slot, Cut cut)
-      : type_(slot.type),
-        shape_(slot.shape),
-        placement_(slot.placement(slot.count - 1)),
+  Edge(Plan& plan, const Region& region, Cut cut)
+      : type_(region.type),
+        shape_(region.shape),
+        placement_(region.placement(region.count - 1)),
         end_(end_of_view(cut)) {
     plan.shader().need_bounds_checks();
-    plan.view(slot.buffer, kViewStart, end_ - kViewStart);
+    plan.view(region.buffer, kViewStart, end_ - kViewStart);
     if (cut == Cut::At2GiB) placement_.offset = kViewStart + (std::uint64_t{1} << 31);
     if (cut == Cut::Below4GiB) placement_.offset = kViewStart + (std::uint64_t{1} << 32) - 128;
     offset_ =
@@ -108,12 +108,12 @@ class Edge {
   Expr offset_ = 0;
 };
 
-void expect_outcomes(Data& data, const Slot& slot, const std::vector<Matrix>& outcomes,
+void expect_outcomes(Data& data, const Region& region, const std::vector<Matrix>& outcomes,
                      AcceptableMatrix (*accept)(const Matrix&)) {
   std::vector<AcceptableMatrix> alternatives;
   alternatives.reserve(outcomes.size());
   for (const Matrix& outcome : outcomes) alternatives.push_back(accept(outcome));
-  data.expect_one_of(slot, std::move(alternatives), {.index = slot.count - 1});
+  data.expect_one_of(region, std::move(alternatives), {.index = region.count - 1});
 }
 
 enum class Operation : std::uint8_t { Load, LoadRw, Store, Accumulate };
@@ -127,9 +127,9 @@ void plan_matrices(Plan& plan, Operation operation, const MatrixType& type, Matr
   const Arrangement plain{.count = 2};
   const Buffer sources =
       plan.buffer("source", operation == Operation::LoadRw ? Access::Writable : Access::ReadOnly);
-  const Slot source =
+  const Region source =
       plan.matrices(sources, "source", type.component, type.shape, loads ? viewed : plain);
-  const Slot result = plan.output("result", type.component, type.shape, loads ? plain : viewed);
+  const Region result = plan.output("result", type.component, type.shape, loads ? plain : viewed);
   const Edge edge(plan, loads ? source : result, cut);
 
   kernel::Builder& shader = plan.shader();
@@ -164,8 +164,8 @@ void plan_matrices(Plan& plan, Operation operation, const MatrixType& type, Matr
 }
 
 void plan_vector(Plan& plan, VectorType type, Cut cut) {
-  const Slot addend = plan.input_vectors("addend", type);
-  const Slot total =
+  const Region addend = plan.input_vectors("addend", type);
+  const Region total =
       plan.vectors(plan.buffer("total", Access::Writable), "total", type, 1, kFirstOffset + 64);
   const Edge edge(plan, total, cut);
   plan.shader().interlocked_accumulate(total.buffer.bound, edge.offset(), plan.load_vector(addend));
@@ -185,13 +185,13 @@ ComponentType sum_type(ComponentType matrix) {
 
 // A Thread matrix can be seen only through a product. Thread k multiplies it by the kth unit
 // vector, which gives its column k.
-void multiply_by_units(Plan& plan, const Slot& weights, const kernel::Place& place,
+void multiply_by_units(Plan& plan, const Region& weights, const kernel::Place& place,
                        const std::function<std::vector<Matrix>(const Matrix&)>& outcomes) {
   const ComponentType sums = sum_type(weights.type);
   const std::uint32_t k = weights.shape.columns;
-  const Slot units = plan.input_vectors("unit", {is_float(sums) ? sums : weights.type, k}, k);
-  const Slot bias = plan.input_vectors("bias", {sums, weights.shape.rows}, k);
-  const Slot result = plan.output_vectors("result", {sums, weights.shape.rows}, k);
+  const Region units = plan.input_vectors("unit", {is_float(sums) ? sums : weights.type, k}, k);
+  const Region bias = plan.input_vectors("bias", {sums, weights.shape.rows}, k);
+  const Region result = plan.output_vectors("result", {sums, weights.shape.rows}, k);
   kernel::Builder& shader = plan.shader();
   const Expr mine = builtin(Builtin::GroupIndex);
   const Expr matrix = shader.load_matrix(
@@ -218,7 +218,7 @@ void multiply_by_units(Plan& plan, const Slot& weights, const kernel::Place& pla
 }
 
 void plan_thread_load(Plan& plan, ComponentType type, Shape shape, MatrixLayout layout, Cut cut) {
-  const Slot weights = plan.input("weights", type, shape, {layout, kFirstOffset});
+  const Region weights = plan.input("weights", type, shape, {layout, kFirstOffset});
   const Matrix zeros = oracle::filled(type, shape, 0);
   kernel::Place place = weights.place();
   if (is_optimal(layout)) {
@@ -234,9 +234,9 @@ void plan_thread_load(Plan& plan, ComponentType type, Shape shape, MatrixLayout 
 }
 
 void plan_outer_product(Plan& plan, ComponentType type, Shape shape) {
-  const Slot left = plan.input_vectors("left", {F16, shape.rows});
-  const Slot right = plan.input_vectors("right", {F16, shape.columns});
-  const Slot total =
+  const Region left = plan.input_vectors("left", {F16, shape.rows});
+  const Region right = plan.input_vectors("right", {F16, shape.columns});
+  const Region total =
       plan.output("total", type, shape, {MatrixLayout::OuterProductOptimal, kFirstOffset});
   plan.shader().need_bounds_checks();
   plan.view(total.buffer, 0, kViewStart);
@@ -259,13 +259,13 @@ bool applies(Cut cut, ComponentType type, Shape shape, MatrixLayout layout) {
          (layout == MatrixLayout::RowMajor ? shape.rows : shape.columns) > 1;
 }
 
-void add_cuts(Cases& cases, const Draft& draft, const MatrixType& type, MatrixLayout layout,
+void add_cuts(Cases& cases, const CaseBuilder& builder, const MatrixType& type, MatrixLayout layout,
               const GroupSizes& groups, const std::function<void(Plan&, Cut)>& plan_cut) {
   for (const CutText& text : kCuts) {
     if (!applies(text.cut, type.component, type.shape, layout)) continue;
     if (is_large(type.shape) && text.cut != Cut::AfterEnd && text.cut != Cut::LastElement) continue;
     cases.push_back(
-        Draft(draft)
+        CaseBuilder(builder)
             .variant("cut", text.name)
             .purpose(std::string(text.purpose))
             .runs(groups, [plan_cut, cut = text.cut](Plan& plan) { plan_cut(plan, cut); }));
@@ -277,9 +277,12 @@ void add_matrices(Cases& cases, Operation operation, const MatrixType& type, Mat
   constexpr std::array kNames = {"load", "load_rw", "store", "interlocked_accumulate"};
   const std::string_view named = kNames.at(static_cast<std::size_t>(operation));
   const bool loads = operation == Operation::Load || operation == Operation::LoadRw;
-  Draft draft = with_matrix({fmt::format("bounds.{}", named), loads ? "load" : named}, type);
-  draft.with("layout", layout).level(level).checks({loads ? Rule::LoadBounds : Rule::StoreBounds});
-  add_cuts(cases, draft, type, layout, groups_for(type.scope),
+  CaseBuilder builder =
+      with_matrix({fmt::format("bounds.{}", named), loads ? "load" : named}, type);
+  builder.with("layout", layout)
+      .level(level)
+      .checks({loads ? Rule::LoadBounds : Rule::StoreBounds});
+  add_cuts(cases, builder, type, layout, groups_for(type.scope),
            [=](Plan& plan, Cut cut) { plan_matrices(plan, operation, type, layout, cut); });
 }
 
@@ -329,7 +332,7 @@ void add_uniform_scopes(Cases& cases) {
 void add_thread_scope(Cases& cases) {
   using enum MatrixLayout;
   const auto thread_draft = [](const char* prefix, const char* operation, ComponentType type) {
-    return Draft(prefix, operation).with("type", type).note("scope", MatrixScope::Thread);
+    return CaseBuilder(prefix, operation).with("type", type).note("scope", MatrixScope::Thread);
   };
   for (const auto& [component, layout] : {std::pair{F16, RowMajor},
                                           {F16, ColMajor},
@@ -340,9 +343,9 @@ void add_thread_scope(Cases& cases) {
                                           {E4M3FN, RowMajor},
                                           {E5M2, MulOptimal}}) {
     const MatrixType type{component, {12, 20}};
-    Draft draft = thread_draft("bounds.thread_load", "matvec_add", component);
-    draft.with("shape", type.shape).with("layout", layout).checks({Rule::LoadBounds});
-    add_cuts(cases, draft, type, layout, threads(type.shape.columns),
+    CaseBuilder builder = thread_draft("bounds.thread_load", "matvec_add", component);
+    builder.with("shape", type.shape).with("layout", layout).checks({Rule::LoadBounds});
+    add_cuts(cases, builder, type, layout, threads(type.shape.columns),
              [type, stored = layout](Plan& plan, Cut cut) {
                plan_thread_load(plan, type.component, type.shape, stored, cut);
              });
@@ -350,15 +353,16 @@ void add_thread_scope(Cases& cases) {
   for (const ComponentType component : kComponentTypes) {
     if (!is_native(component)) continue;
     const VectorType type{component, is_unsigned(component) ? 7U : 74U};
-    Draft draft = thread_draft("bounds.vector_accumulate", "interlocked_accumulate", component);
-    draft.with("length", std::to_string(type.length)).checks({Rule::StoreBounds});
-    add_cuts(cases, draft, {component, {1, type.length}}, RowMajor, threads(1),
+    CaseBuilder builder =
+        thread_draft("bounds.vector_accumulate", "interlocked_accumulate", component);
+    builder.with("length", std::to_string(type.length)).checks({Rule::StoreBounds});
+    add_cuts(cases, builder, {component, {1, type.length}}, RowMajor, threads(1),
              [=](Plan& plan, Cut cut) { plan_vector(plan, type, cut); });
   }
   for (const ComponentType component : {F16, F32}) {
     const MatrixType type{component, {8, 16}};
-    Draft draft = thread_draft("bounds.outer_product", "interlocked_accumulate", component);
-    add_cuts(cases, draft.with("shape", type.shape).checks({Rule::StoreBounds}), type,
+    CaseBuilder builder = thread_draft("bounds.outer_product", "interlocked_accumulate", component);
+    add_cuts(cases, builder.with("shape", type.shape).checks({Rule::StoreBounds}), type,
              OuterProductOptimal, threads(1),
              [=](Plan& plan, Cut) { plan_outer_product(plan, component, type.shape); });
   }

@@ -9,7 +9,7 @@
 
 #include "caps/rules.h"
 #include "caps/survey.h"
-#include "cases/draft.h"
+#include "cases/framework/case_builder.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -58,16 +58,16 @@ caps::Limits sound_limits(const Capabilities& device) {
 }
 
 // A device without linear algebra must pass nothing, or its run would look like a success.
-Inquiry with_linalg(Inquiry inquiry) {
-  return [inquiry = std::move(inquiry)](const Capabilities& device) {
-    return sound_limits(device).tier == Tier::None ? no_tier() : inquiry(device);
+CapabilityTest with_linalg(CapabilityTest capability_test) {
+  return [capability_test = std::move(capability_test)](const Capabilities& device) {
+    return sound_limits(device).tier == Tier::None ? no_tier() : capability_test(device);
   };
 }
 
 // For the rules that only D3D12's tiers make.
-Inquiry with_tier1(Inquiry inquiry) {
-  return with_linalg([inquiry = std::move(inquiry)](const Capabilities& device) {
-    if (device.limits().tier) return inquiry(device);
+CapabilityTest with_tier1(CapabilityTest capability_test) {
+  return with_linalg([capability_test = std::move(capability_test)](const Capabilities& device) {
+    if (device.limits().tier) return capability_test(device);
     return Finding{Status::Skip, "linear algebra tier: the device's API has no tiers"};
   });
 }
@@ -314,8 +314,8 @@ Finding wave_types_have_small_shapes(const Capabilities& device) {
   return objections.finding();
 }
 
-Draft draft(std::string_view subject, std::string_view check) {
-  Draft result("caps", "query");
+CaseBuilder builder(std::string_view subject, std::string_view check) {
+  CaseBuilder result("caps", "query");
   return result.with("query", subject).with("check", check);
 }
 
@@ -323,7 +323,7 @@ void add_kind(Cases& cases, QueryKind kind) {
   const auto add = [&](std::string_view check, Rule rule, std::string_view sentence,
                        Finding (*judge)(QueryKind, const Capabilities&)) {
     cases.push_back(
-        draft(name(kind), check)
+        builder(name(kind), check)
             .checks({rule})
             .purpose(fmt::format("For every combination of types, {}.", sentence))
             .asks(with_linalg([=](const Capabilities& device) { return judge(kind, device); })));
@@ -340,7 +340,7 @@ void add_tier1(Cases& cases) {
     for (const auto bias : {std::optional<ComponentType>{}, std::optional{row.result}}) {
       const Query query = caps::VectorMatrixQuery{row.vector, row.matrix, bias, row.result};
       cases.push_back(
-          draft("tier1", "vector")
+          builder("tier1", "vector")
               .with("vector", row.vector)
               .with("type", row.matrix)
               .with("bias", bias ? "bias" : "no_bias")
@@ -354,7 +354,7 @@ void add_tier1(Cases& cases) {
   }
   for (const caps::ProductTypes& types : caps::kTier1Products) {
     cases.push_back(
-        draft("tier1", "matrix")
+        builder("tier1", "matrix")
             .with("type", types.a)
             .checks({Rule::Tier1})
             .purpose(fmt::format("A Tier 1 device multiplies {} matrices in a small enough shape.",
@@ -363,7 +363,7 @@ void add_tier1(Cases& cases) {
                 [=](const Capabilities& device) { return has_matrix_row(types, device); })));
   }
   cases.push_back(
-      draft("tier1", "small_shapes")
+      builder("tier1", "small_shapes")
           .checks({Rule::Tier1})
           .purpose("Each type that is multiplied at Wave scope has a small enough shape.")
           .asks(with_tier1(wave_types_have_small_shapes)));
@@ -374,8 +374,9 @@ void add_tier1(Cases& cases) {
 Cases caps_cases() {
   Cases cases;
   const auto add = [&](std::string_view subject, std::string_view check, Rule rule,
-                       const char* purpose, Inquiry inquiry) {
-    cases.push_back(draft(subject, check).checks({rule}).purpose(purpose).asks(std::move(inquiry)));
+                       const char* purpose, CapabilityTest capability_test) {
+    cases.push_back(
+        builder(subject, check).checks({rule}).purpose(purpose).asks(std::move(capability_test)));
   };
   add("tier", "well_formed", Rule::WellFormedAnswers,
       "The tier and the wave sizes are well formed, and do not change.",

@@ -1,7 +1,7 @@
 // Cast: from every type to every type, between uses, and transposed.
-#include "cases/edges.h"
-#include "cases/family.h"
-#include "cases/instances.h"
+#include "cases/data/edges.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -57,9 +57,9 @@ std::vector<Bits> values_of(Random& random, const Cast& test) {
 
 void plan_cast(Plan& plan, const Cast& test) {
   const std::uint32_t count = test.count();
-  const Slot source = plan.input("source", test.from, test.shape, {.padding = 0, .count = count});
-  const Slot result = plan.output("result", test.to, test.new_shape(), {.count = count});
-  const Slot after = plan.output("source_after", test.from, test.shape, {.count = count});
+  const Region source = plan.input("source", test.from, test.shape, {.padding = 0, .count = count});
+  const Region result = plan.output("result", test.to, test.new_shape(), {.count = count});
+  const Region after = plan.output("source_after", test.from, test.shape, {.count = count});
   for_each_instance(plan, test.scope, count, [&](const Expr& index) {
     const Expr matrix = plan.load(source, test.from_use, test.scope, index);
     const Expr cast = plan.shader().cast("result", matrix, test.to, test.to_use, test.transposes);
@@ -79,20 +79,21 @@ void plan_cast(Plan& plan, const Cast& test) {
 }
 
 Case cast(const Cast& test, Level level = Level::Quick) {
-  Draft draft("cast", "cast");
-  draft.with("scope", test.scope)
+  CaseBuilder builder("cast", "cast");
+  builder.with("scope", test.scope)
       .with("types", fmt::format("{}_to_{}", name(test.from), name(test.to)));
-  draft.with("uses", fmt::format("{}_to_{}", name(test.from_use), name(test.to_use)));
-  draft.with("shape", test.shape).with("transpose", test.transposes ? "transposed" : "straight");
-  draft.variant("data", name(test.values)).note("type", test.from).note("result", test.to);
-  if (test.values != Values::Positions) draft.checks({conversion_rule(test.from, test.to)});
-  if (test.transposes) draft.checks({Rule::CastTranspose});
-  draft.checks({Rule::Cast, Rule::MatrixIsValue, scope_rule(test.scope)}).level(level);
-  if (is_fp8(test.from) || is_fp8(test.to)) draft.checks({Rule::Fp8Formats});
-  draft.purpose(test.values == Values::Positions
-                    ? "Cast puts each element in its place, and leaves its source as it was."
-                    : "Cast converts each element by the rules, and leaves its source as it was.");
-  return draft.runs(instance_groups(test.scope), [=](Plan& plan) { plan_cast(plan, test); });
+  builder.with("uses", fmt::format("{}_to_{}", name(test.from_use), name(test.to_use)));
+  builder.with("shape", test.shape).with("transpose", test.transposes ? "transposed" : "straight");
+  builder.variant("data", name(test.values)).note("type", test.from).note("result", test.to);
+  if (test.values != Values::Positions) builder.checks({conversion_rule(test.from, test.to)});
+  if (test.transposes) builder.checks({Rule::CastTranspose});
+  builder.checks({Rule::Cast, Rule::MatrixIsValue, scope_rule(test.scope)}).level(level);
+  if (is_fp8(test.from) || is_fp8(test.to)) builder.checks({Rule::Fp8Formats});
+  builder.purpose(
+      test.values == Values::Positions
+          ? "Cast puts each element in its place, and leaves its source as it was."
+          : "Cast converts each element by the rules, and leaves its source as it was.");
+  return builder.runs(instance_groups(test.scope), [=](Plan& plan) { plan_cast(plan, test); });
 }
 
 // As a shader passes a product on to the next layer, and widens an input.

@@ -1,9 +1,9 @@
 // Wave and ThreadGroup matrices in loops and branches, across barriers, beside wave intrinsics and
 // in groups of every size. The `divergence` family has Thread scope.
-#include "cases/family.h"
-#include "cases/matrix_types.h"
-#include "cases/memory.h"
-#include "cases/operands.h"
+#include "cases/data/matrix_types.h"
+#include "cases/data/operands.h"
+#include "cases/families/family.h"
+#include "cases/shaders/memory.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -59,20 +59,21 @@ struct Operands {
 
   Tile tile;
   std::uint32_t steps;
-  Slot a;
-  Slot b;
-  Slot c;
+  Region a;
+  Region b;
+  Region c;
 };
 
-Slot output(Plan& plan, std::string_view name, const MatrixType& type,
-            std::uint32_t count = kInstances) {
+Region output(Plan& plan, std::string_view name, const MatrixType& type,
+              std::uint32_t count = kInstances) {
   return plan.output(name, type.component, type.shape, {.count = count});
 }
 
-std::vector<Matrix> put_distinct(Data& data, const Slot& slot) {
+std::vector<Matrix> put_distinct(Data& data, const Region& region) {
   std::vector<Matrix> matrices;
-  for (std::uint32_t i = 0; i < slot.count; ++i) {
-    data.put(slot, matrices.emplace_back(distinct_values(data.random(), slot.type, slot.shape)), i);
+  for (std::uint32_t i = 0; i < region.count; ++i) {
+    data.put(region,
+             matrices.emplace_back(distinct_values(data.random(), region.type, region.shape)), i);
   }
   return matrices;
 }
@@ -80,7 +81,7 @@ std::vector<Matrix> put_distinct(Data& data, const Slot& slot) {
 void plan_k_loop(Plan& plan, const Tile& tile) {
   constexpr std::uint32_t kSteps = kInstances - 1;
   const Operands operands(plan, tile, kInstances, kSteps);
-  const Slot result = output(plan, "result", tile.sum());
+  const Region result = output(plan, "result", tile.sum());
   const Expr mine = start_instances(plan, tile);
   const Expr sum = plan.load(operands.c, Accumulator, tile.scope, mine);
   plan.shader().loop("step", 0, mine, 1, [&](const Expr& step) {
@@ -99,8 +100,8 @@ void plan_k_loop(Plan& plan, const Tile& tile) {
 }
 
 void plan_rotation(Plan& plan, const MatrixType& type, const Tile& tile, std::uint32_t live) {
-  const Slot source = plan.input("source", type.component, type.shape, {.count = live});
-  const Slot result = output(plan, "result", type, kInstances * live);
+  const Region source = plan.input("source", type.component, type.shape, {.count = live});
+  const Region result = output(plan, "result", type, kInstances * live);
   const Expr mine = start_instances(plan, tile);
   kernel::Builder& shader = plan.shader();
   std::vector<Expr> ring;
@@ -131,7 +132,7 @@ void plan_many_live(Plan& plan, const Tile& tile) {
 
 void plan_branches(Plan& plan, const Tile& tile) {
   const Operands operands(plan, tile, kInstances);
-  const Slot result = output(plan, "result", tile.sum());
+  const Region result = output(plan, "result", tile.sum());
   const Expr mine = start_instances(plan, tile);
   kernel::Builder& shader = plan.shader();
   const Expr sum = shader.splat("sum", tile.sum(), kernel::constant(tile.types.accumulator, 5));
@@ -161,7 +162,7 @@ void plan_chosen_layout(Plan& plan, const Tile& tile) {
   const MatrixType type = tile.a();
   const auto both = [&](const std::string& name, Access access) {
     const Buffer buffer = plan.buffer(name, access);
-    const Slot rows =
+    const Region rows =
         plan.matrices(buffer, name + "_by_rows", type.component, type.shape, {.count = kInstances});
     const Arrangement after{MatrixLayout::ColMajor, 256 + kInstances * rows.pitch, 32, kInstances};
     return std::array{
@@ -187,9 +188,9 @@ void plan_chosen_layout(Plan& plan, const Tile& tile) {
 
 void plan_copies(Plan& plan, const Tile& tile) {
   const Operands operands(plan, tile, kInstances);
-  const Slot before = output(plan, "before", tile.sum());
-  const Slot first = output(plan, "first", tile.sum());
-  const Slot second = output(plan, "second", tile.sum());
+  const Region before = output(plan, "before", tile.sum());
+  const Region first = output(plan, "first", tile.sum());
+  const Region second = output(plan, "second", tile.sum());
   const Expr mine = start_instances(plan, tile);
   kernel::Builder& shader = plan.shader();
   const Expr a = plan.load(operands.a, A, tile.scope, mine);
@@ -206,8 +207,8 @@ void plan_copies(Plan& plan, const Tile& tile) {
     for (std::uint32_t i = 0; i < kInstances; ++i) {
       const oracle::Product product = operands.fill(data, i);
       data.expect(before, same_bits(*product.addend), {.index = i});
-      for (const Slot& slot : {first, second}) {
-        data.expect(slot, exact_product(product, data.latitude()), {.index = i});
+      for (const Region& region : {first, second}) {
+        data.expect(region, exact_product(product, data.latitude()), {.index = i});
       }
     }
   });
@@ -218,13 +219,13 @@ void plan_exchange(Plan& plan, const Tile& tile, Memory memory) {
   constexpr std::uint32_t kRounds = 3;
   const MatrixType type = tile.a();
   const std::uint32_t ring = tile.per_group();
-  const Slot fresh =
+  const Region fresh =
       plan.input("fresh", type.component, type.shape, {.count = kInstances * kRounds});
-  const Slot boxes = output(plan, "boxes", type);
-  const Slot result = output(plan, "result", type, fresh.count);
+  const Region boxes = output(plan, "boxes", type);
+  const Region result = output(plan, "result", type, fresh.count);
   const Expr mine = start_instances(plan, tile);
   kernel::Builder& shader = plan.shader();
-  const Resident mail(plan, boxes, memory);
+  const RegionInMemory mail(plan, boxes, memory);
   const Expr next = shader.declare("next", mine / ring * ring + (mine + 1) % ring);
   shader.loop("pass", 0, plan.parameter("passes", kRounds), 1, [&](const Expr& round) {
     const Expr received = shader.load_matrix("received", type, mail.place(mine));
@@ -256,7 +257,7 @@ void plan_shared_exchange(Plan& plan, const Tile& tile) {
   plan_exchange(plan, tile, shared_memory_for(tile.types.a));
 }
 
-void expect_products(Plan& plan, const Operands& operands, const Slot& result) {
+void expect_products(Plan& plan, const Operands& operands, const Region& result) {
   plan.data([=](Data& data) {
     std::vector<oracle::AcceptableMatrix> products;
     products.reserve(operands.c.count);
@@ -271,9 +272,9 @@ void expect_products(Plan& plan, const Operands& operands, const Slot& result) {
 
 void plan_wave_intrinsics(Plan& plan, const Tile& tile) {
   const Operands operands(plan, tile, kInstances);
-  const Slot result = output(plan, "result", tile.sum());
+  const Region result = output(plan, "result", tile.sum());
   const std::uint32_t lanes = plan.wave_size();
-  const Slot sums =
+  const Region sums =
       plan.output_vectors("sums", {U32, 2}, kInstances / tile.per_group() * plan.group_size());
   const Expr mine = start_instances(plan, tile);
   kernel::Builder& shader = plan.shader();
@@ -300,7 +301,7 @@ void plan_wave_intrinsics(Plan& plan, const Tile& tile) {
 void plan_crowd(Plan& plan, const Tile& tile, std::uint32_t count) {
   constexpr std::uint32_t kProducts = 7;
   const Operands operands(plan, tile, kProducts);
-  const Slot result = output(plan, "result", tile.sum(), count);
+  const Region result = output(plan, "result", tile.sum(), count);
   const Expr mine = start_instances(plan, tile, count);
   const Expr sum = plan.load(operands.c, Accumulator, tile.scope, mine % kProducts);
   operands.multiply_accumulate(plan, sum, mine % kProducts);
@@ -319,9 +320,9 @@ void plan_group_size(Plan& plan, const Tile& tile) {
 // Each wave holds a matrix of its own while the group multiplies.
 void plan_mixed_scopes(Plan& plan, const Tile& tile) {
   const Operands operands(plan, tile, 2);
-  const Slot result = output(plan, "result", tile.sum(), 2);
-  const Slot own = plan.input("own", result.type, result.shape, {.count = 2 * plan.waves()});
-  const Slot kept = output(plan, "kept", tile.sum(), own.count);
+  const Region result = output(plan, "result", tile.sum(), 2);
+  const Region own = plan.input("own", result.type, result.shape, {.count = 2 * plan.waves()});
+  const Region kept = output(plan, "kept", tile.sum(), own.count);
   const Expr mine = start_instances(plan, tile, 2);
   const Expr wave = instance_index(MatrixScope::Wave);
   const Expr sum = plan.load(operands.c, Accumulator, tile.scope, mine);
@@ -377,14 +378,14 @@ constexpr Flow kMixedScopes{"mixed_scopes", kProduct,
 
 void add(Cases& cases, const Flow& flow, const Tile& tile, Level level,
          std::optional<GroupForm> form = {}) {
-  Draft draft("control_flow", flow.operation);
-  draft.with("flow", flow.name).with("scope", tile.scope).with("type", tile.types.a);
-  draft.with("result", tile.types.accumulator).with("shape", tile.shape);
-  if (form) draft.with("group", *form);
-  draft.level(level).purpose(std::string(flow.purpose));
-  draft.checks({flow.rule.value_or(scope_rule(tile.scope)), scope_rule(tile.scope)});
-  cases.push_back(draft.runs(form ? groups_of(*form) : groups_for(tile.scope, kWavesPerGroup),
-                             [=](Plan& plan) { flow.plan(plan, tile); }));
+  CaseBuilder builder("control_flow", flow.operation);
+  builder.with("flow", flow.name).with("scope", tile.scope).with("type", tile.types.a);
+  builder.with("result", tile.types.accumulator).with("shape", tile.shape);
+  if (form) builder.with("group", *form);
+  builder.level(level).purpose(std::string(flow.purpose));
+  builder.checks({flow.rule.value_or(scope_rule(tile.scope)), scope_rule(tile.scope)});
+  cases.push_back(builder.runs(form ? groups_of(*form) : groups_for(tile.scope, kWavesPerGroup),
+                               [=](Plan& plan) { flow.plan(plan, tile); }));
 }
 
 }  // namespace

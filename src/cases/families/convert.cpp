@@ -2,8 +2,8 @@
 // converting them back.
 #include <algorithm>
 
-#include "cases/edges.h"
-#include "cases/family.h"
+#include "cases/data/edges.h"
+#include "cases/families/family.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -31,19 +31,19 @@ struct Convert {
 
 void plan_convert(Plan& plan, const Convert& test) {
   const std::uint32_t count = round_up(test.count(), test.group_size());
-  const Slot source = plan.input_vectors("source", {test.from, test.length}, count);
+  const Region source = plan.input_vectors("source", {test.from, test.length}, count);
   const Buffer output = plan.buffer("result", Access::Writable);
   const Expr wanted = plan.parameter("target_type", static_cast<std::uint32_t>(test.to));
   kernel::Builder& shader = plan.shader();
   const Expr thread = instance_index(MatrixScope::Thread);
   const Expr vector = plan.load_vector(source, thread);
-  Slot result;
+  Region result;
   for (const ComponentType target : test.targets) {
     const std::string label = fmt::format("to_{}", name(target));
-    const Slot slot = plan.vectors(output, label, {target, test.length}, count);
-    if (target == test.to) result = slot;
+    const Region region = plan.vectors(output, label, {target, test.length}, count);
+    if (target == test.to) result = region;
     shader.when(equal(wanted, static_cast<std::uint32_t>(target)),
-                [&] { plan.store(slot, shader.convert(label, target, vector), thread); });
+                [&] { plan.store(region, shader.convert(label, target, vector), thread); });
   }
   plan.dispatch(count / test.group_size());
 
@@ -58,18 +58,18 @@ void plan_convert(Plan& plan, const Convert& test) {
 }
 
 Case convert(const Convert& test, Level level = Level::Quick) {
-  Draft draft("convert", "convert");
-  draft.with("type", test.from).variant("result", test.to);
-  draft.with("length", fmt::format("x{}", test.length));
-  draft.note("scope", MatrixScope::Thread).level(level);
-  draft.checks({conversion_rule(test.from, test.to), Rule::Convert});
-  if (!is_native(test.from) || !is_native(test.to)) draft.checks({Rule::Packing});
-  if (is_fp8(test.from) || is_fp8(test.to)) draft.checks({Rule::Fp8Formats});
-  draft.purpose(
+  CaseBuilder builder("convert", "convert");
+  builder.with("type", test.from).variant("result", test.to);
+  builder.with("length", fmt::format("x{}", test.length));
+  builder.note("scope", MatrixScope::Thread).level(level);
+  builder.checks({conversion_rule(test.from, test.to), Rule::Convert});
+  if (!is_native(test.from) || !is_native(test.to)) builder.checks({Rule::Packing});
+  if (is_fp8(test.from) || is_fp8(test.to)) builder.checks({Rule::Fp8Formats});
+  builder.purpose(
       fmt::format("Convert turns {} {} into {}.",
                   test.exhaustive ? "every value of" : "the limits, ties and special values of",
                   spec_name(test.from), spec_name(test.to)));
-  return draft.runs(threads(test.group_size()), [=](Plan& plan) { plan_convert(plan, test); });
+  return builder.runs(threads(test.group_size()), [=](Plan& plan) { plan_convert(plan, test); });
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 // branches, loop for longer or stay idle.
 #include <algorithm>
 
-#include "cases/family.h"
+#include "cases/families/family.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -126,15 +126,15 @@ struct Threads {
 
   Divergence test;
   std::uint32_t steps;
-  Slot choices;
-  Slot input;
-  Slot bias;
-  Slot result;
+  Region choices;
+  Region input;
+  Region bias;
+  Region result;
 };
 
 // The matrices lie on both sides of 64 KiB.
 void plan_own_matrices(Plan& plan, const Divergence& test) {
-  const Slot weights =
+  const Region weights =
       plan.input("weights", test.types.b, test.shape, {test.layout, 0xc000, 16, kGroupSize});
   const Threads crew(plan, test);
   crew.run(plan, [&](const Expr& choice, const Expr& bias) {
@@ -148,21 +148,21 @@ void plan_own_matrices(Plan& plan, const Divergence& test) {
   });
 }
 
-void fill_either(Plan& plan, const Threads& crew, const std::array<Slot, 2>& slots) {
+void fill_either(Plan& plan, const Threads& crew, const std::array<Region, 2>& regions) {
   plan.data([=](Data& data) {
     const auto matrices =
         crew.fill(data, 2, [](std::uint32_t choice) { return Threads::Share{choice % 2}; });
-    data.put(slots[0], matrices[0]);
-    data.put(slots[1], matrices[1]);
+    data.put(regions[0], matrices[0]);
+    data.put(regions[1], matrices[1]);
   });
 }
 
 void plan_own_strides(Plan& plan, const Divergence& test) {
   const Buffer buffer = plan.buffer("weights", Access::ReadOnly);
-  const Slot narrow =
+  const Region narrow =
       plan.matrices(buffer, "narrow", test.types.b, test.shape, {test.layout, 128, 0});
-  const Slot wide = plan.matrices(buffer, "wide", test.types.b, test.shape,
-                                  {test.layout, 128 + narrow.pitch, 48});
+  const Region wide = plan.matrices(buffer, "wide", test.types.b, test.shape,
+                                    {test.layout, 128 + narrow.pitch, 48});
   const Threads crew(plan, test);
   crew.run(plan, [&](const Expr& choice, const Expr& bias) {
     const Expr odd = equal(choice % 2, 1);
@@ -175,45 +175,45 @@ void plan_own_strides(Plan& plan, const Divergence& test) {
 }
 
 void plan_merged_matrices(Plan& plan, const Divergence& test) {
-  const std::array slots = {plan.input("even", test.types.b, test.shape, {test.layout}),
-                            plan.input("odd", test.types.b, test.shape,
-                                       {test.layout == RowMajor ? ColMajor : test.layout})};
+  const std::array regions = {plan.input("even", test.types.b, test.shape, {test.layout}),
+                              plan.input("odd", test.types.b, test.shape,
+                                         {test.layout == RowMajor ? ColMajor : test.layout})};
   const Threads crew(plan, test);
   kernel::Builder& shader = plan.shader();
   crew.run(plan, [&](const Expr& choice, const Expr& bias) {
-    const Expr matrix = plan.load(slots[0], MatrixUse::A, MatrixScope::Thread);
+    const Expr matrix = plan.load(regions[0], MatrixUse::A, MatrixScope::Thread);
     shader.when(equal(choice % 2, 1), [&] {
-      shader.assign(matrix, plan.load(slots[1], MatrixUse::A, MatrixScope::Thread));
+      shader.assign(matrix, plan.load(regions[1], MatrixUse::A, MatrixScope::Thread));
     });
     return crew.product(plan, matrix, bias);
   });
-  fill_either(plan, crew, slots);
+  fill_either(plan, crew, regions);
 }
 
 // One branch takes its bias from a register, and the other from memory, at an offset of its own.
 void plan_branches(Plan& plan, const Divergence& test) {
-  const std::array slots = {plan.input("even", test.types.b, test.shape, {test.layout}),
-                            plan.input("odd", test.types.b, test.shape, {test.layout})};
+  const std::array regions = {plan.input("even", test.types.b, test.shape, {test.layout}),
+                              plan.input("odd", test.types.b, test.shape, {test.layout})};
   const Threads crew(plan, test);
   kernel::Builder& shader = plan.shader();
   crew.run(plan, [&](const Expr& choice, const Expr& sum) {
-    const auto multiply = [&](const Slot& slot, const kernel::Bias& bias) {
+    const auto multiply = [&](const Region& region, const kernel::Bias& bias) {
       shader.assign(sum,
-                    crew.product(plan, plan.load(slot, MatrixUse::A, MatrixScope::Thread), bias));
+                    crew.product(plan, plan.load(region, MatrixUse::A, MatrixScope::Thread), bias));
     };
     const kernel::VectorRef in_memory{crew.bias.buffer.bound,
                                       crew.bias.vector_offset(Threads::mine()), crew.bias.type};
     shader.when(
-        equal(choice % 2, 0), [&] { multiply(slots[0], sum); },
-        [&] { multiply(slots[1], in_memory); });
+        equal(choice % 2, 0), [&] { multiply(regions[0], sum); },
+        [&] { multiply(regions[1], in_memory); });
     return sum;
   });
-  fill_either(plan, crew, slots);
+  fill_either(plan, crew, regions);
 }
 
 void plan_loop(Plan& plan, const Divergence& test) {
   constexpr std::uint32_t kSteps = 3;
-  const Slot weights =
+  const Region weights =
       plan.input("weights", test.types.b, test.shape, {.layout = test.layout, .count = kSteps});
   const Threads crew(plan, test, kSteps);
   kernel::Builder& shader = plan.shader();
@@ -235,9 +235,9 @@ void plan_loop(Plan& plan, const Divergence& test) {
 
 // A product needs the help of idle lanes on some devices. They must be idle again after it.
 void plan_wave_intrinsics(Plan& plan, const Divergence& test) {
-  const Slot weights = plan.input("weights", test.types.b, test.shape, {test.layout});
+  const Region weights = plan.input("weights", test.types.b, test.shape, {test.layout});
   const Threads crew(plan, test);
-  const Slot changes = plan.output("change_in_active_lanes", U32, {1, kThreads});
+  const Region changes = plan.output("change_in_active_lanes", U32, {1, kThreads});
   kernel::Builder& shader = plan.shader();
   const Expr change = shader.declare("change", 0);
   crew.run(plan, [&](const Expr& choice, const Expr& bias) {
@@ -288,16 +288,18 @@ Cases divergence_cases() {
       for (const Pattern& pattern : kPatterns) {
         test.pattern = &pattern;
         const bool quick = i == 0 || (i < 3 && &pattern == &kPatterns.back());
-        Draft draft("divergence", "matvec_add");
-        draft.with("flow", flow.name).note("scope", MatrixScope::Thread).with("type", test.types.b);
-        draft.with("result", test.types.accumulator)
+        CaseBuilder builder("divergence", "matvec_add");
+        builder.with("flow", flow.name)
+            .note("scope", MatrixScope::Thread)
+            .with("type", test.types.b);
+        builder.with("result", test.types.accumulator)
             .with("shape", test.shape)
             .with("layout", test.layout);
-        draft.variant("pattern", pattern.name).level(quick ? Level::Quick : Level::Full);
-        draft.purpose(fmt::format("{}, and {}.", flow.purpose, pattern.purpose));
-        draft.checks({Rule::ThreadScope, Rule::MatVecBias});
+        builder.variant("pattern", pattern.name).level(quick ? Level::Quick : Level::Full);
+        builder.purpose(fmt::format("{}, and {}.", flow.purpose, pattern.purpose));
+        builder.checks({Rule::ThreadScope, Rule::MatVecBias});
         cases.push_back(
-            draft.runs(threads(kGroupSize), [=](Plan& plan) { flow.plan(plan, test); }));
+            builder.runs(threads(kGroupSize), [=](Plan& plan) { flow.plan(plan, test); }));
       }
     }
   }

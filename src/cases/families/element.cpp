@@ -1,7 +1,7 @@
 // Length, GetCoordinate, Get and Set, on the native types.
-#include "cases/element_access.h"
-#include "cases/family.h"
-#include "cases/matrix_types.h"
+#include "cases/data/matrix_types.h"
+#include "cases/families/family.h"
+#include "cases/shaders/element_access.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -21,12 +21,13 @@ constexpr Operation kGet{"get", "Every element is held by a thread, which reads 
 constexpr Operation kSet{"set", "Threads replace half of the elements, and then the others.",
                          Rule::Set, plan_set};
 
-Draft draft_of(const Operation& operation, const ElementAccess& test) {
-  Draft draft = with_matrix({fmt::format("element.{}", operation.name), operation.name}, test.type);
-  draft.with("layout", test.layout).purpose(std::string(operation.purpose));
-  draft.checks({operation.rule, Rule::GetCoordinate, Rule::Length, scope_rule(test.type.scope)});
-  if (operation.rule == Rule::Set) draft.checks({Rule::MatrixIsValue});
-  return draft;
+CaseBuilder builder_of(const Operation& operation, const ElementAccess& test) {
+  CaseBuilder builder =
+      with_matrix({fmt::format("element.{}", operation.name), operation.name}, test.type);
+  builder.with("layout", test.layout).purpose(std::string(operation.purpose));
+  builder.checks({operation.rule, Rule::GetCoordinate, Rule::Length, scope_rule(test.type.scope)});
+  if (operation.rule == Rule::Set) builder.checks({Rule::MatrixIsValue});
+  return builder;
 }
 
 void add(Cases& cases, const Operation& operation, const SampledMatrix& sample,
@@ -37,7 +38,7 @@ void add(Cases& cases, const Operation& operation, const SampledMatrix& sample,
     const std::uint32_t several = large ? 1 : 2;
     const ElementAccess test{sample.type, layout, values,
                              sample.type.scope == MatrixScope::Wave ? several : 1, several};
-    cases.push_back(draft_of(operation, test)
+    cases.push_back(builder_of(operation, test)
                         .variant("values", values)
                         .level(sample.level)
                         .runs(groups_for(test.type.scope, test.waves),
@@ -50,7 +51,7 @@ void add_group_sizes(Cases& cases, const Operation& operation) {
   const ElementAccess test{{F32, {32, 32}, MatrixUse::Accumulator, MatrixScope::ThreadGroup}};
   for (const GroupForm form : kGroupForms) {
     cases.push_back(
-        draft_of(operation, test).with("group", form).runs(groups_of(form), [=](Plan& plan) {
+        builder_of(operation, test).with("group", form).runs(groups_of(form), [=](Plan& plan) {
           operation.plan(plan, test);
         }));
   }
@@ -69,20 +70,21 @@ constexpr auto kProbeCount = static_cast<std::uint32_t>(kProbes.size());
 
 void plan_out_of_range(Plan& plan, const MatrixType& type) {
   const Shape per_thread{plan.group_size(), kProbeCount};
-  const Slot source = plan.input("source", type.component, type.shape);
-  const Slot probes = plan.input_vectors("probe", {U32, 2}, kProbeCount);
-  const Slot rows = plan.output("rows", U32, per_thread);
-  const Slot columns = plan.output("columns", U32, per_thread);
-  const Slot values = plan.output("values", type.component, per_thread);
-  const Slot result = plan.output("result", type.component, type.shape);
+  const Region source = plan.input("source", type.component, type.shape);
+  const Region probes = plan.input_vectors("probe", {U32, 2}, kProbeCount);
+  const Region rows = plan.output("rows", U32, per_thread);
+  const Region columns = plan.output("columns", U32, per_thread);
+  const Region values = plan.output("values", type.component, per_thread);
+  const Region result = plan.output("result", type.component, type.shape);
 
   kernel::Builder& shader = plan.shader();
   const Expr matrix = plan.load(source, type.use, type.scope);
   const Expr length = shader.length("count", matrix);
   shader.loop("p", 0, kProbeCount, 1, [&](const Expr& p) {
-    const auto report = [&](const Slot& slot, const Expr& value) {
-      const Expr row = slot.offset_parameter + builtin(Builtin::GroupIndex) * slot.stride_parameter;
-      shader.store(slot.buffer.bound, row + p * size_of(slot.type), value);
+    const auto report = [&](const Region& region, const Expr& value) {
+      const Expr row =
+          region.offset_parameter + builtin(Builtin::GroupIndex) * region.stride_parameter;
+      shader.store(region.buffer.bound, row + p * size_of(region.type), value);
     };
     const Expr probe = plan.load_vector(probes, p);
     const Expr index =

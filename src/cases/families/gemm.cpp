@@ -1,7 +1,7 @@
 // A matrix product that is made of tiles, as an application computes it.
-#include "cases/family.h"
-#include "cases/instances.h"
-#include "cases/operands.h"
+#include "cases/data/operands.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -20,36 +20,36 @@ struct Gemm {
 
 // A tile starts at a multiple of 128 bytes, so the tiles of a row lie that far apart.
 struct Tiled {
-  Slot slot;
+  Region region;
   Shape tile;
 
   Tiled(Plan& plan, std::string_view name, Access access, ComponentType type, Shape each,
         Shape count)
-      : slot(plan.matrices(
+      : region(plan.matrices(
             plan.buffer(name, access), name, type,
             {each.rows * count.rows, count.columns * kMatrixAlignment / size_of(type)})),
         tile(each) {}
 
   kernel::Place place(const Expr& row, const Expr& column) const {
-    kernel::Place at = slot.place();
+    kernel::Place at = region.place();
     at.offset = at.offset + row * tile.rows * at.stride + column * kMatrixAlignment;
     return at;
   }
 
-  // Each tile as a slot of its own, with where it lies in the whole matrix.
+  // Each tile as a region of its own, with where it lies in the whole matrix.
   template <typename Visit>
   void for_each_tile(Shape whole, const Visit& visit) const {
     const Shape count{whole.rows / tile.rows, whole.columns / tile.columns};
     oracle::for_each_coordinate(count, [&](Coordinate at) {
-      Slot part = slot.rows(at.row * tile.rows, tile.rows);
+      Region part = region.rows(at.row * tile.rows, tile.rows);
       part.first.offset += at.column * kMatrixAlignment;
       part.shape = tile;
-      part.name = fmt::format("{}, tile ({}, {})", slot.name, at.row, at.column);
+      part.name = fmt::format("{}, tile ({}, {})", region.name, at.row, at.column);
       visit(part, Coordinate{at.row * tile.rows, at.column * tile.columns});
     });
   }
   void put(Data& data, const Matrix& values) const {
-    for_each_tile(values.shape, [&](const Slot& part, Coordinate at) {
+    for_each_tile(values.shape, [&](const Region& part, Coordinate at) {
       data.put(part, block(values, at, tile));
     });
   }
@@ -66,7 +66,7 @@ void plan_gemm(Plan& plan, const Gemm& test) {
   const Expr steps = plan.parameter("k_steps", tiles.k);
   kernel::Builder& shader = plan.shader();
   const auto load = [&](const Tiled& from, MatrixUse use, const Expr& row, const Expr& column) {
-    return shader.load_matrix(from.slot.name, {from.slot.type, from.tile, use, test.scope},
+    return shader.load_matrix(from.region.name, {from.region.type, from.tile, use, test.scope},
                               from.place(row, column));
   };
   for_each_instance(plan, scope, tiles.m * tiles.n, [&](const Expr& index) {
@@ -88,20 +88,20 @@ void plan_gemm(Plan& plan, const Gemm& test) {
     b.put(data, product.b);
     c.put(data, *product.addend);
     const Matrix result = exact_product(product);
-    c.for_each_tile(result.shape, [&](const Slot& part, Coordinate at) {
+    c.for_each_tile(result.shape, [&](const Region& part, Coordinate at) {
       data.expect(part, same_values(block(result, at, c.tile)));
     });
   });
 }
 
 Case gemm(const Gemm& test, Level level = Level::Quick) {
-  Draft draft("application.gemm", "gemm");
-  draft.with("scope", test.scope).with("types", test.types).with("shape", test.tile);
-  draft.variant("tiles", test.tiles).note("type", test.types.a).level(level);
-  draft.checks({Rule::MultiplyAccumulate, Rule::MatrixIsValue, scope_rule(test.scope)});
-  draft.purpose(fmt::format("Each {} adds one tile of a larger product in place, in a loop over K.",
-                            name(test.scope)));
-  return draft.runs(instance_groups(test.scope), [=](Plan& plan) { plan_gemm(plan, test); });
+  CaseBuilder builder("application.gemm", "gemm");
+  builder.with("scope", test.scope).with("types", test.types).with("shape", test.tile);
+  builder.variant("tiles", test.tiles).note("type", test.types.a).level(level);
+  builder.checks({Rule::MultiplyAccumulate, Rule::MatrixIsValue, scope_rule(test.scope)});
+  builder.purpose(fmt::format(
+      "Each {} adds one tile of a larger product in place, in a loop over K.", name(test.scope)));
+  return builder.runs(instance_groups(test.scope), [=](Plan& plan) { plan_gemm(plan, test); });
 }
 
 }  // namespace

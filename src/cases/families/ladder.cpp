@@ -1,10 +1,10 @@
 // For bringing up a driver. Each rung uses one operation that no earlier rung has used, so the
 // first failure names what to write next.
-#include "cases/contention.h"
-#include "cases/element_access.h"
-#include "cases/family.h"
-#include "cases/products.h"
-#include "cases/transfer.h"
+#include "cases/families/family.h"
+#include "cases/shaders/contention.h"
+#include "cases/shaders/element_access.h"
+#include "cases/shaders/products.h"
+#include "cases/shaders/transfer.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -19,9 +19,9 @@ class Ladder {
   Ladder(Cases& cases, ProductShape tile, Level level)
       : cases_(cases), tile_(tile), level_(level) {}
 
-  Draft next(std::string_view rung, std::string_view operation, std::string purpose) {
-    Draft draft(fmt::format("ladder.{}.{:02}_{}", name(tile_), ++rungs_, rung), operation);
-    return draft.note("type", F16).level(level_).purpose(std::move(purpose));
+  CaseBuilder next(std::string_view rung, std::string_view operation, std::string purpose) {
+    CaseBuilder builder(fmt::format("ladder.{}.{:02}_{}", name(tile_), ++rungs_, rung), operation);
+    return builder.note("type", F16).level(level_).purpose(std::move(purpose));
   }
 
   void add(Case test) { cases_.push_back(std::move(test)); }
@@ -48,7 +48,8 @@ class Ladder {
 };
 
 // The result is the source, converted.
-void expect_mapping(Plan& plan, const Slot& source, const Slot& result, bool transposes = false) {
+void expect_mapping(Plan& plan, const Region& source, const Region& result,
+                    bool transposes = false) {
   plan.data([=](Data& data) {
     const Matrix values = distinct_values(data.random(), source.type, source.shape);
     data.put(source, values);
@@ -57,15 +58,15 @@ void expect_mapping(Plan& plan, const Slot& source, const Slot& result, bool tra
 }
 
 void plan_scalars(Plan& plan) {
-  const Slot source = plan.input_vectors("source", {F16, 4}, plan.group_size());
-  const Slot result = plan.output_vectors("result", {F16, 4}, source.shape.rows);
+  const Region source = plan.input_vectors("source", {F16, 4}, plan.group_size());
+  const Region result = plan.output_vectors("result", {F16, 4}, source.shape.rows);
   const Expr mine = builtin(Builtin::GroupIndex);
   plan.store(result, plan.load_vector(source, mine), mine);
   expect_mapping(plan, source, result);
 }
 
 void plan_splat(Plan& plan, const MatrixType& type) {
-  const Slot result = plan.output("result", type.component, type.shape);
+  const Region result = plan.output("result", type.component, type.shape);
   plan.store(result, plan.shader().splat("filled", type, kernel::constant(type.component, 3)));
   plan.data([=](Data& data) {
     data.expect(result, same_bits(oracle::filled(result.type, result.shape, 3)));
@@ -91,8 +92,8 @@ void add_transfers(Ladder& ladder) {
 }
 
 void plan_length(Plan& plan, const MatrixType& type) {
-  const Slot source = plan.input("source", type.component, type.shape);
-  const Slot lengths = plan.output("lengths", U32, {1, plan.group_size()});
+  const Region source = plan.input("source", type.component, type.shape);
+  const Region lengths = plan.output("lengths", U32, {1, plan.group_size()});
   const Expr length = plan.shader().length("count", plan.load(source, type.use, type.scope));
   plan.shader().store(lengths.buffer.bound,
                       lengths.offset_parameter + builtin(Builtin::GroupIndex) * 4, length);
@@ -114,8 +115,8 @@ void plan_length(Plan& plan, const MatrixType& type) {
 }
 
 void plan_coordinates(Plan& plan, const MatrixType& type) {
-  const Slot source = plan.input("source", type.component, type.shape);
-  const Slot marks = plan.output("marks", U32, type.shape);
+  const Region source = plan.input("source", type.component, type.shape);
+  const Region marks = plan.output("marks", U32, type.shape);
   kernel::Builder& shader = plan.shader();
   const Expr matrix = plan.load(source, type.use, type.scope);
   shader.loop("i", 0, shader.length("count", matrix), 1, [&](const Expr& i) {
@@ -147,8 +148,8 @@ void add_casts(Ladder& ladder) {
         ladder.next(rung, "cast", purpose)
             .checks({transposes ? Rule::CastTranspose : Rule::Cast})
             .runs(waves(1), [=](Plan& plan) {
-              const Slot source = plan.input("source", from.component, from.shape);
-              const Slot result =
+              const Region source = plan.input("source", from.component, from.shape);
+              const Region result =
                   plan.output("result", type, transposes ? from.shape.transposed() : from.shape);
               const Expr matrix = plan.load(source, from.use, from.scope);
               plan.store(result, plan.shader().cast("changed", matrix, type, use, transposes));
@@ -161,9 +162,9 @@ void add_casts(Ladder& ladder) {
 }
 
 void plan_accumulate(Plan& plan, Shape shape) {
-  const Slot start = plan.input("start", F16, shape);
-  const Slot addend = plan.input("addend", F16, shape);
-  const Slot result = plan.output("result", F16, shape);
+  const Region start = plan.input("start", F16, shape);
+  const Region addend = plan.input("addend", F16, shape);
+  const Region result = plan.output("result", F16, shape);
   const Expr sum = plan.load(start, Accumulator, Wave);
   plan.shader().accumulate(sum, plan.load(addend, A, Wave));
   plan.store(result, sum);
@@ -176,7 +177,7 @@ void plan_accumulate(Plan& plan, Shape shape) {
 }
 
 void plan_accumulator_layout(Plan& plan) {
-  const Slot answer = plan.output("answer", U32, {1, 1});
+  const Region answer = plan.output("answer", U32, {1, 1});
   plan.shader().store(answer.buffer.bound, answer.offset_parameter,
                       plan.shader().accumulator_layout("use"));
   plan.data([=](Data& data) {
@@ -185,9 +186,9 @@ void plan_accumulator_layout(Plan& plan) {
 }
 
 template <typename Product>
-void add_product(Ladder& ladder, Draft draft, Rule rule, GroupSizes groups,
+void add_product(Ladder& ladder, CaseBuilder builder, Rule rule, GroupSizes groups,
                  const Product& product) {
-  ladder.add(draft.checks({rule}).runs(
+  ladder.add(builder.checks({rule}).runs(
       std::move(groups), [=](Plan& plan) { plan_product(plan, product, exact_samples()); }));
 }
 
@@ -227,8 +228,8 @@ void add_group_scope(Ladder& ladder) {
 }
 
 void plan_convert(Plan& plan, std::uint32_t length) {
-  const Slot source = plan.input_vectors("source", {F16, length});
-  const Slot result = plan.output_vectors("result", {F32, length});
+  const Region source = plan.input_vectors("source", {F16, length});
+  const Region result = plan.output_vectors("result", {F32, length});
   plan.store(result, plan.shader().convert("widened", F32, plan.load_vector(source)));
   expect_mapping(plan, source, result);
 }

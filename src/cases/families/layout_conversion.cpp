@@ -1,7 +1,7 @@
 // The host's conversion to and from the optimal layouts. These are opaque, so the way in is checked
 // by a product that reads it, and the way out by converting a second matrix back.
-#include "cases/family.h"
-#include "cases/products.h"
+#include "cases/families/family.h"
+#include "cases/shaders/products.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -21,8 +21,8 @@ VectorTypes product_with(ComponentType matrix) {
 
 void plan_conversion(Plan& plan, const VectorProduct& product) {
   plan_product(plan, product, exact_samples(Style::Dense));
-  const Slot idle = plan.output("converted_back", product.types.matrix, product.shape,
-                                {product.layout, 384, 48, 1, product.host_layout});
+  const Region idle = plan.output("converted_back", product.types.matrix, product.shape,
+                                  {product.layout, 384, 48, 1, product.host_layout});
   plan.data([=](Data& data) {
     const Matrix values = distinct_values(data.random(), idle.type, idle.shape);
     data.put(idle, values);
@@ -36,13 +36,14 @@ Case conversion(ComponentType type, MatrixLayout layout, MatrixLayout host_layou
                               .layout = layout,
                               .threads = 8,
                               .host_layout = host_layout};
-  Draft draft("layout_conversion", "layout_conversion");
-  draft.with("type", type).with("shape", shape).with("layout", layout);
-  draft.variant("host_layout", host_layout).note("scope", MatrixScope::Thread);
-  draft.checks({Rule::LayoutConversion, Rule::ThreadLayouts});
-  draft.purpose(
+  CaseBuilder builder("layout_conversion", "layout_conversion");
+  builder.with("type", type).with("shape", shape).with("layout", layout);
+  builder.variant("host_layout", host_layout).note("scope", MatrixScope::Thread);
+  builder.checks({Rule::LayoutConversion, Rule::ThreadLayouts});
+  builder.purpose(
       "A matrix is converted to an optimal layout and multiplied; another is converted back.");
-  return draft.runs(threads(product.threads), [=](Plan& plan) { plan_conversion(plan, product); });
+  return builder.runs(threads(product.threads),
+                      [=](Plan& plan) { plan_conversion(plan, product); });
 }
 
 }  // namespace

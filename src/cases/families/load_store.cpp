@@ -1,8 +1,8 @@
 // A Wave or ThreadGroup matrix is loaded from one kind of memory and stored to another. The
 // `element` family checks each half of that against scalar accesses.
-#include "cases/family.h"
-#include "cases/matrix_types.h"
-#include "cases/transfer.h"
+#include "cases/data/matrix_types.h"
+#include "cases/families/family.h"
+#include "cases/shaders/transfer.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -79,13 +79,13 @@ void add(Cases& cases, const Transfer& base, const Variant& variant, Level level
   Transfer test = varied(base, variant);
   if (level == Level::Quick) test.type = for_quick_level(test.type);
   if (!is_possible(test)) return;
-  Draft draft("load_store", "load_store");
-  draft.with("source", test.from).with("destination", test.to);
-  draft = with_matrix(draft, test.type);
-  draft.with("load_layout", test.source.layout).with("store_layout", test.destination.layout);
-  draft.variant("variant", variant.name).level(level);
-  draft.purpose(fmt::format("A matrix is loaded and stored, {}.", variant.detail));
-  cases.push_back(transfer_case(draft, test));
+  CaseBuilder builder("load_store", "load_store");
+  builder.with("source", test.from).with("destination", test.to);
+  builder = with_matrix(builder, test.type);
+  builder.with("load_layout", test.source.layout).with("store_layout", test.destination.layout);
+  builder.variant("variant", variant.name).level(level);
+  builder.purpose(fmt::format("A matrix is loaded and stored, {}.", variant.detail));
+  cases.push_back(transfer_case(builder, test));
 }
 
 void add_variants(Cases& cases, const Transfer& base, Level level) {

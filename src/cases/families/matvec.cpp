@@ -1,6 +1,6 @@
 // Threads multiply a matrix by vectors of their own, with results that are exact.
-#include "cases/family.h"
-#include "cases/products.h"
+#include "cases/families/family.h"
+#include "cases/shaders/products.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -53,11 +53,11 @@ bool can_be_written(ComponentType input, Shape shape, std::optional<BiasForm> fo
 void add(Cases& cases, VectorProduct product, Level level, std::uint32_t styles) {
   const bool apart = is_optimal(product.layout);
   product.samples = apart ? 1 : styles;
-  Draft draft = draft_of("matvec", product).level(level);
-  draft.purpose("Each thread multiplies its group's matrix by a vector of its own, exactly.");
+  CaseBuilder builder = builder_of("matvec", product).level(level);
+  builder.purpose("Each thread multiplies its group's matrix by a vector of its own, exactly.");
   for (std::uint32_t i = 0; i < (apart ? styles : 1); ++i) {
     const Style first = kStyles.at(i);
-    Draft each = draft;
+    CaseBuilder each = builder;
     if (apart) each.variant("data", first);
     cases.push_back(each.runs(threads(product.threads), [=](Plan& plan) {
       plan_product(plan, product, exact_samples(first));

@@ -1,7 +1,7 @@
 // Multiply and MultiplyAccumulate, on operands whose product is exact.
-#include "cases/family.h"
-#include "cases/instances.h"
-#include "cases/products.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
+#include "cases/shaders/products.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -38,22 +38,22 @@ constexpr auto kLayouts = std::to_array<ProductLayouts>({{RowMajor, RowMajor, Ro
                                                          {ColMajor, RowMajor, ColMajor},
                                                          {ColMajor, ColMajor, RowMajor}});
 
-Case running(Draft draft, MatrixProduct product, GroupSizes groups) {
+Case running(CaseBuilder builder, MatrixProduct product, GroupSizes groups) {
   // A large product has time for fewer styles.
   const auto [m, k, n] = product.shape;
   const std::uint32_t terms = m * k * n;
   if (terms > 1U << 14) product.samples = std::min(product.samples, terms > 1U << 18 ? 2U : 4U);
-  draft.purpose(fmt::format("{} {}s each {} a product that is exact in any order of summation.",
-                            product.samples, name(product.scope),
-                            product.accumulates ? "accumulate" : "compute"));
-  return draft.runs(std::move(groups),
-                    [=](Plan& plan) { plan_product(plan, product, exact_samples()); });
+  builder.purpose(fmt::format("{} {}s each {} a product that is exact in any order of summation.",
+                              product.samples, name(product.scope),
+                              product.accumulates ? "accumulate" : "compute"));
+  return builder.runs(std::move(groups),
+                      [=](Plan& plan) { plan_product(plan, product, exact_samples()); });
 }
 
 Case multiply(const MatrixProduct& product, Level level = Level::Quick) {
-  Draft draft = draft_of("multiply", product).level(level);
-  if (product.stores_operands) draft.with("operands", "kept");
-  return running(draft, product, instance_groups(product.scope));
+  CaseBuilder builder = builder_of("multiply", product).level(level);
+  if (product.stores_operands) builder.with("operands", "kept");
+  return running(builder, product, instance_groups(product.scope));
 }
 
 void add_tiles(Cases& cases) {
@@ -142,14 +142,16 @@ void add_group_sizes(Cases& cases) {
   for (const ProductTypes& types : {kCommonTypes[0], kCommonTypes[1]}) {
     for (const std::uint32_t size : {1, 32, 96, 100, 128, 256, 1024}) {
       const MatrixProduct product{ThreadGroup, types, {32, 32, 32}};
-      const Draft draft = draft_of("multiply", product).with("threads", fmt::format("t{}", size));
-      cases.push_back(running(draft, product, threads(size)));
+      const CaseBuilder builder =
+          builder_of("multiply", product).with("threads", fmt::format("t{}", size));
+      cases.push_back(running(builder, product, threads(size)));
     }
   }
   for (const std::uint32_t count : {1, 3, 8}) {
     const MatrixProduct product{Wave, kCommonTypes[0], {16, 16, 16}};
-    const Draft draft = draft_of("multiply", product).with("waves", fmt::format("w{}", count));
-    cases.push_back(running(draft, product, waves(count)));
+    const CaseBuilder builder =
+        builder_of("multiply", product).with("waves", fmt::format("w{}", count));
+    cases.push_back(running(builder, product, waves(count)));
   }
 }
 

@@ -2,9 +2,9 @@
 // numbers, so small that every sum is exact in F16 whatever the seed.
 #include <algorithm>
 
-#include "cases/family.h"
-#include "cases/instances.h"
-#include "cases/operands.h"
+#include "cases/data/operands.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -24,9 +24,9 @@ constexpr std::int64_t kLargestInput = 2;
 constexpr std::int64_t kLargestBias = 4;
 constexpr double kNoLimit = 2048;
 
-Matrix drawn(Data& data, const Slot& slot, std::int64_t most, std::uint32_t index = 0) {
-  Matrix values = whole_numbers(data.random(), slot.type, slot.shape, -most, most);
-  data.put(slot, values, index);
+Matrix drawn(Data& data, const Region& region, std::int64_t most, std::uint32_t index = 0) {
+  Matrix values = whole_numbers(data.random(), region.type, region.shape, -most, most);
+  data.put(region, values, index);
   return values;
 }
 
@@ -70,8 +70,8 @@ class PerThread {
 
   void plan(Plan& plan, Task task) const {
     kernel::Builder& shader = plan.shader();
-    const auto apply = [&](const char* name, const Slot& weights, const Expr& in,
-                           const Slot& bias) {
+    const auto apply = [&](const char* name, const Region& weights, const Expr& in,
+                           const Region& bias) {
       return shader.matvec(name, sum_, plan.load(weights, A, Thread), in,
                            kernel::VectorRef{bias.buffer.bound, bias.vector_offset(), bias.type});
     };
@@ -103,19 +103,19 @@ class PerThread {
   void put_inputs(Data& data) const {
     // Some of the quantised network's hidden values saturate.
     drawn(data, x_, quantised_ ? 9 : kLargestInput);
-    for (const Slot& weights : {w1_, w2_}) drawn(data, weights, quantised_ ? 9 : 1);
-    for (const Slot& bias : {b1_, b2_}) drawn(data, bias, kLargestBias);
+    for (const Region& weights : {w1_, w2_}) drawn(data, weights, quantised_ ? 9 : 1);
+    for (const Region& bias : {b1_, b2_}) drawn(data, bias, kLargestBias);
     data.expect(y_, same_values(forward(data).y), {.rule = Rule::MatVecBias});
   }
 
   // Of the Huber loss, whose derivative is the error, clamped.
   void plan_gradient(Plan& plan, const Expr& x, const Expr& h, const Expr& y) const {
     constexpr Arrangement kOptimal{MatrixLayout::OuterProductOptimal};
-    const Slot target = plan.input_vectors("target", {F16, kOutputs}, kSamples);
-    const Slot dw1 = plan.output("dw1", F16, w1_.shape, kOptimal);
-    const Slot db1 = plan.output_vectors("db1", {F16, kHidden});
-    const Slot dw2 = plan.output("dw2", F16, w2_.shape, kOptimal);
-    const Slot db2 = plan.output_vectors("db2", {F16, kOutputs});
+    const Region target = plan.input_vectors("target", {F16, kOutputs}, kSamples);
+    const Region dw1 = plan.output("dw1", F16, w1_.shape, kOptimal);
+    const Region db1 = plan.output_vectors("db1", {F16, kHidden});
+    const Region dw2 = plan.output("dw2", F16, w2_.shape, kOptimal);
+    const Region db2 = plan.output_vectors("db2", {F16, kOutputs});
 
     kernel::Builder& shader = plan.shader();
     const Expr wanted = plan.load_vector(target, instance_index(Thread));
@@ -141,8 +141,9 @@ class PerThread {
       const Matrix hidden_errors = matrix_of(F16, passed.shape, [&](Coordinate i) {
         return at.h.at(i).is_zero() ? Number() : passed.at(i);
       });
-      const auto expect = [&](const Slot& slot, const Matrix& a, const Matrix& b, Rule rule) {
-        data.expect(slot, same_values(exact_product({a, b, F16, drawn(data, slot, kLargestBias)})),
+      const auto expect = [&](const Region& region, const Matrix& a, const Matrix& b, Rule rule) {
+        data.expect(region,
+                    same_values(exact_product({a, b, F16, drawn(data, region, kLargestBias)})),
                     {.rule = rule});
       };
       const Matrix ones = filled(F16, {1, kSamples}, 1);
@@ -155,12 +156,12 @@ class PerThread {
 
   bool quantised_;
   ComponentType sum_;
-  Slot x_;
-  Slot w1_;
-  Slot b1_;
-  Slot w2_;
-  Slot b2_;
-  Slot y_;
+  Region x_;
+  Region w1_;
+  Region b1_;
+  Region w2_;
+  Region b2_;
+  Region y_;
 };
 
 // Each wave or group takes a batch of samples through it, as the rows of a matrix. The gradient is
@@ -168,12 +169,12 @@ class PerThread {
 void plan_batches(Plan& plan, MatrixScope scope, Shape tile, Task task) {
   constexpr std::uint32_t kBatches = 6;
   const Arrangement batches{.count = kBatches};
-  const Slot x = plan.input("x", F16, tile, batches);
-  const Slot w1 = plan.input("w1", F16, tile, {MatrixLayout::ColMajor});
-  const Slot w2 = plan.input("w2", F16, tile);
-  const Slot bias = plan.input("bias", F32, tile, batches);
-  const Slot y = plan.output("y", F32, tile, batches);
-  std::optional<Slot> dw2;
+  const Region x = plan.input("x", F16, tile, batches);
+  const Region w1 = plan.input("w1", F16, tile, {MatrixLayout::ColMajor});
+  const Region w2 = plan.input("w2", F16, tile);
+  const Region bias = plan.input("bias", F32, tile, batches);
+  const Region y = plan.output("y", F32, tile, batches);
+  std::optional<Region> dw2;
   if (task == Task::Gradient) dw2 = plan.output("dw2", F32, tile);
 
   kernel::Builder& shader = plan.shader();
@@ -210,28 +211,29 @@ void plan_batches(Plan& plan, MatrixScope scope, Shape tile, Task task) {
   });
 }
 
-Draft draft_of(Task task, MatrixScope scope, ComponentType type) {
+CaseBuilder builder_of(Task task, MatrixScope scope, ComponentType type) {
   const char* operation = task == Task::Inference ? "inference" : "gradient";
-  Draft draft(fmt::format("application.{}", operation), operation);
-  draft.purpose(fmt::format("Each {} takes its samples through a two-layer network{}.", name(scope),
-                            task == Task::Inference ? "" : ", and adds to the weights' gradients"));
-  return draft.with("scope", scope).with("type", type);
+  CaseBuilder builder(fmt::format("application.{}", operation), operation);
+  builder.purpose(
+      fmt::format("Each {} takes its samples through a two-layer network{}.", name(scope),
+                  task == Task::Inference ? "" : ", and adds to the weights' gradients"));
+  return builder.with("scope", scope).with("type", type);
 }
 
 Case per_thread(Task task, ComponentType weights, MatrixLayout layout) {
-  Draft draft = draft_of(task, Thread, weights).with("layout", layout);
-  if (task == Task::Gradient) draft.checks({Rule::OuterProduct, Rule::AccumulateVector});
-  return draft.checks({Rule::MatVecBias}).runs(threads(PerThread::kThreads), [=](Plan& plan) {
+  CaseBuilder builder = builder_of(task, Thread, weights).with("layout", layout);
+  if (task == Task::Gradient) builder.checks({Rule::OuterProduct, Rule::AccumulateVector});
+  return builder.checks({Rule::MatVecBias}).runs(threads(PerThread::kThreads), [=](Plan& plan) {
     PerThread(plan, weights, layout).plan(plan, task);
   });
 }
 
 Case batched(Task task, MatrixScope scope, Shape tile) {
-  Draft draft = draft_of(task, scope, F16).with("shape", tile);
-  if (task == Task::Gradient) draft.checks({Rule::AccumulateBuffer, Rule::CastTranspose});
-  draft.checks({Rule::MultiplyAccumulate, Rule::Cast, Rule::Set, scope_rule(scope)});
-  return draft.runs(instance_groups(scope),
-                    [=](Plan& plan) { plan_batches(plan, scope, tile, task); });
+  CaseBuilder builder = builder_of(task, scope, F16).with("shape", tile);
+  if (task == Task::Gradient) builder.checks({Rule::AccumulateBuffer, Rule::CastTranspose});
+  builder.checks({Rule::MultiplyAccumulate, Rule::Cast, Rule::Set, scope_rule(scope)});
+  return builder.runs(instance_groups(scope),
+                      [=](Plan& plan) { plan_batches(plan, scope, tile, task); });
 }
 
 }  // namespace

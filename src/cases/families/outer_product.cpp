@@ -1,6 +1,6 @@
 // Threads add the outer products of their vectors to one matrix, with a result that is exact.
-#include "cases/family.h"
-#include "cases/products.h"
+#include "cases/families/family.h"
+#include "cases/shaders/products.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -12,10 +12,10 @@ constexpr auto kSmallShapes = std::to_array<Shape>({{1, 1}, {4, 8}, {8, 4}, {3, 
 constexpr auto kLargeShapes = std::to_array<Shape>({{128, 128}, {128, 4}, {1, 128}, {65, 33}});
 
 Case outer_product(const OuterProduct& product, Style style, Level level = Level::Quick) {
-  Draft draft = draft_of("outer_product", product).variant("data", style).level(level);
-  draft.purpose("Each thread adds the outer product of its two vectors to one matrix, exactly.");
-  return draft.runs(threads(product.threads),
-                    [=](Plan& plan) { plan_product(plan, product, exact_samples(style)); });
+  CaseBuilder builder = builder_of("outer_product", product).variant("data", style).level(level);
+  builder.purpose("Each thread adds the outer product of its two vectors to one matrix, exactly.");
+  return builder.runs(threads(product.threads),
+                      [=](Plan& plan) { plan_product(plan, product, exact_samples(style)); });
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 // Newer drafts let a Wave or ThreadGroup matrix start at any multiple of 4 bytes. Proposal 0035
 // asks for 128, so these cases run only on request.
-#include "cases/contention.h"
-#include "cases/family.h"
-#include "cases/matrix_types.h"
-#include "cases/transfer.h"
+#include "cases/data/matrix_types.h"
+#include "cases/families/family.h"
+#include "cases/shaders/contention.h"
+#include "cases/shaders/transfer.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -13,8 +13,8 @@ constexpr auto kStarts = std::to_array<std::uint32_t>({4, 8, 48, 96, 192});
 
 void add(Cases& cases, const MatrixType& type, Memory memory, MatrixLayout layout,
          std::uint32_t start) {
-  const auto draft = [&](std::string_view operation) {
-    Draft named("relaxed_start." + std::string(operation), operation);
+  const auto builder = [&](std::string_view operation) {
+    CaseBuilder named("relaxed_start." + std::string(operation), operation);
     named = with_matrix(named.with("memory", memory), type);
     named.with("layout", layout).variant("start", std::to_string(start));
     named.purpose(fmt::format("The matrix starts at byte {}.", start));
@@ -23,10 +23,10 @@ void add(Cases& cases, const MatrixType& type, Memory memory, MatrixLayout layou
   const Arrangement relaxed{layout, start};
   const Transfer load{
       .type = type, .from = memory, .source = relaxed, .alignment = kRelaxedMatrixAlignment};
-  if (is_possible(load)) cases.push_back(transfer_case(draft("load"), load));
+  if (is_possible(load)) cases.push_back(transfer_case(builder("load"), load));
   const Transfer store{
       .type = type, .to = memory, .destination = relaxed, .alignment = kRelaxedMatrixAlignment};
-  if (is_possible(store)) cases.push_back(transfer_case(draft("store"), store));
+  if (is_possible(store)) cases.push_back(transfer_case(builder("store"), store));
 
   const Contention sum{.type = type,
                        .destination = memory,
@@ -35,7 +35,7 @@ void add(Cases& cases, const MatrixType& type, Memory memory, MatrixLayout layou
                        .contenders = 6,
                        .offset = start};
   if (type.use == MatrixUse::Accumulator && is_possible(sum)) {
-    cases.push_back(contention_case(draft("interlocked_accumulate"), sum));
+    cases.push_back(contention_case(builder("interlocked_accumulate"), sum));
   }
 }
 

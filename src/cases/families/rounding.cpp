@@ -1,8 +1,8 @@
 // Float sums that must round. A result may be anything in the interval that docs/judgement.md
 // derives, and nothing else.
-#include "cases/family.h"
-#include "cases/instances.h"
-#include "cases/products.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
+#include "cases/shaders/products.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -85,13 +85,14 @@ Sample sample_of(Data& data, const OperandRequest& request, Distribution distrib
 }
 
 template <typename Product>
-Case rounding(Draft draft, const Product& product, GroupSizes groups, Distribution first = {}) {
-  draft.purpose(
+Case rounding(CaseBuilder builder, const Product& product, GroupSizes groups,
+              Distribution first = {}) {
+  builder.purpose(
       "Realistic data gives sums that round, each within a bound derived from its terms.");
   const Sampler sampler = [first](Data& data, const OperandRequest& request, std::uint32_t index) {
     return sample_of(data, request, kDistributions.at(static_cast<std::size_t>(first) + index));
   };
-  return draft.runs(std::move(groups), [=](Plan& plan) { plan_product(plan, product, sampler); });
+  return builder.runs(std::move(groups), [=](Plan& plan) { plan_product(plan, product, sampler); });
 }
 
 void add_matrix_products(Cases& cases) {
@@ -106,9 +107,9 @@ void add_matrix_products(Cases& cases) {
   const auto add = [&](MatrixScope scope, const caps::ProductTypes& types, ProductShape shape,
                        bool accumulates, Level level) {
     const MatrixProduct product{scope, types, shape, accumulates, {}, kDistributions.size()};
-    Draft draft = draft_of("rounding.multiply", product, Rule::Precision);
+    CaseBuilder builder = builder_of("rounding.multiply", product, Rule::Precision);
     cases.push_back(
-        rounding(draft.checks({Rule::NonFinite}).level(level), product, instance_groups(scope)));
+        rounding(builder.checks({Rule::NonFinite}).level(level), product, instance_groups(scope)));
   };
   for (const caps::ProductTypes& types : kTypes) {
     const ProductShape tile{16, size_of(types.a) == 1 ? 32U : 16U, 16};
@@ -128,9 +129,9 @@ void add_matrix_products(Cases& cases) {
 void add_vector_products(Cases& cases) {
   const auto add = [&](const VectorProduct& product, Level level) {
     for (const Distribution distribution : kDistributions) {
-      Draft draft = draft_of("rounding.matvec", product, Rule::Precision).level(level);
-      if (distribution == Distribution::NonFinite) draft.checks({Rule::NonFinite});
-      cases.push_back(rounding(draft.variant("data", name(distribution)), product,
+      CaseBuilder builder = builder_of("rounding.matvec", product, Rule::Precision).level(level);
+      if (distribution == Distribution::NonFinite) builder.checks({Rule::NonFinite});
+      cases.push_back(rounding(builder.variant("data", name(distribution)), product,
                                threads(product.threads), distribution));
     }
   };
@@ -156,9 +157,9 @@ void add_outer_products(Cases& cases) {
   for (const auto& [input, result] : {std::pair(F16, F16), {F16, F32}, {F32, F32}}) {
     const OuterProduct product{input, result, {16, 12}, 8, 2};
     for (const Distribution distribution : kDistributions) {
-      Draft draft = draft_of("rounding.outer_product", product, Rule::Precision);
-      if (distribution == Distribution::NonFinite) draft.checks({Rule::NonFinite});
-      cases.push_back(rounding(draft.variant("data", name(distribution)), product,
+      CaseBuilder builder = builder_of("rounding.outer_product", product, Rule::Precision);
+      if (distribution == Distribution::NonFinite) builder.checks({Rule::NonFinite});
+      cases.push_back(rounding(builder.variant("data", name(distribution)), product,
                                threads(product.threads), distribution));
     }
   }
@@ -166,9 +167,9 @@ void add_outer_products(Cases& cases) {
 
 void plan_accumulate(Plan& plan, MatrixScope scope, ComponentType from, ComponentType to) {
   constexpr Shape kShape{16, 16};
-  const Slot start = plan.input("start", to, kShape);
-  const Slot addend = plan.input("addend", from, kShape);
-  const Slot result = plan.output("result", to, kShape);
+  const Region start = plan.input("start", to, kShape);
+  const Region addend = plan.input("addend", from, kShape);
+  const Region result = plan.output("result", to, kShape);
   const Expr sum = plan.load(start, MatrixUse::Accumulator, scope);
   plan.shader().accumulate(sum, plan.load(addend, MatrixUse::A, scope));
   plan.store(result, sum);
@@ -187,13 +188,13 @@ void add_accumulations(Cases& cases) {
   for (const MatrixScope scope : kUniformScopes) {
     for (const auto& types :
          {std::pair(F16, F16), {F16, F32}, {F32, F32}, {BFloat16, BFloat16}, {F64, F64}}) {
-      Draft draft("rounding.accumulate", "accumulate");
-      draft.with("scope", scope);
-      draft.with("types", fmt::format("{}_{}", name(types.first), name(types.second)));
-      draft.note("type", types.first).note("result", types.second);
-      draft.checks({Rule::Precision, Rule::Accumulate, Rule::NonFinite});
-      draft.purpose("One addition rounds to a neighbour of the exact sum.");
-      cases.push_back(draft.runs(groups_for(scope), [=](Plan& plan) {
+      CaseBuilder builder("rounding.accumulate", "accumulate");
+      builder.with("scope", scope);
+      builder.with("types", fmt::format("{}_{}", name(types.first), name(types.second)));
+      builder.note("type", types.first).note("result", types.second);
+      builder.checks({Rule::Precision, Rule::Accumulate, Rule::NonFinite});
+      builder.purpose("One addition rounds to a neighbour of the exact sum.");
+      cases.push_back(builder.runs(groups_for(scope), [=](Plan& plan) {
         plan_accumulate(plan, scope, types.first, types.second);
       }));
     }

@@ -1,7 +1,7 @@
 // Waves, threads and groups that accumulate into the same elements. The values are those of DXC's
 // contention tests; the offsets and strides are legal ones.
-#include "cases/family.h"
-#include "cases/shared_mirror.h"
+#include "cases/families/family.h"
+#include "cases/shaders/shared_mirror.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -54,7 +54,7 @@ struct Contention {
   }
 };
 
-void expect_total(Data& data, const Contention& test, const Slot& total,
+void expect_total(Data& data, const Contention& test, const Region& total,
                   const std::vector<Matrix>& addends) {
   const Matrix start =
       oracle::matrix_of(test.type, test.shape, [&](Coordinate at) { return test.start(at); });
@@ -73,8 +73,8 @@ std::vector<Matrix> addends_of(const Contention& test) {
 }
 
 void plan_matrices(Plan& plan, const Contention& test) {
-  const Slot addend = plan.input("addend", test.type, test.shape, {.count = test.count()});
-  const Slot total = plan.output("total", test.type, test.shape);
+  const Region addend = plan.input("addend", test.type, test.shape, {.count = test.count()});
+  const Region total = plan.output("total", test.type, test.shape);
   const Expr mine = plan.load(addend, MatrixUse::Accumulator, Wave, instance_index(Wave));
   if (test.target == Target::Buffer) {
     plan.accumulate(total, mine);
@@ -92,8 +92,8 @@ void plan_matrices(Plan& plan, const Contention& test) {
 
 void plan_vectors(Plan& plan, const Contention& test) {
   const VectorType type{test.type, test.shape.columns};
-  const Slot addend = plan.input_vectors("addend", type, test.count());
-  const Slot total = plan.output_vectors("total", type);
+  const Region addend = plan.input_vectors("addend", type, test.count());
+  const Region total = plan.output_vectors("total", type);
   plan.accumulate(total, plan.load_vector(addend, instance_index(Thread)));
   plan.data([=](Data& data) {
     data.put(addend, oracle::matrix_of(test.type, addend.shape, [&](Coordinate at) {
@@ -107,21 +107,22 @@ Case contention(const Contention& test) {
   const bool vector = test.target == Target::Vector;
   const Rule matrix_rule =
       test.target == Target::Buffer ? Rule::AccumulateBuffer : Rule::AccumulateShared;
-  Draft draft("seed.contention", "interlocked_accumulate");
-  draft.with("destination", name(test.target)).with("type", test.type);
-  draft.with("shape", test.shape).note("scope", vector ? Thread : Wave);
-  draft.variant("adders", name(test.adders)).note("groups", std::to_string(test.groups()));
-  draft.checks({vector ? Rule::AccumulateVector : matrix_rule});
+  CaseBuilder builder("seed.contention", "interlocked_accumulate");
+  builder.with("destination", name(test.target)).with("type", test.type);
+  builder.with("shape", test.shape).note("scope", vector ? Thread : Wave);
+  builder.variant("adders", name(test.adders)).note("groups", std::to_string(test.groups()));
+  builder.checks({vector ? Rule::AccumulateVector : matrix_rule});
   const char* adder = vector ? "thread" : "wave";
-  draft.purpose(test.adders == Adders::Single
-                    ? fmt::format("The control: one {} accumulates, with no contention.", adder)
-                    : fmt::format("{} {}s in {} add {} amounts to the same elements.", test.count(),
-                                  adder, test.groups() == 1 ? "one group" : "two groups",
-                                  name(test.adders)));
-  return draft.runs(vector ? threads(test.per_group()) : waves(test.per_group()), [=](Plan& plan) {
-    plan.dispatch(test.groups());
-    vector ? plan_vectors(plan, test) : plan_matrices(plan, test);
-  });
+  builder.purpose(
+      test.adders == Adders::Single
+          ? fmt::format("The control: one {} accumulates, with no contention.", adder)
+          : fmt::format("{} {}s in {} add {} amounts to the same elements.", test.count(), adder,
+                        test.groups() == 1 ? "one group" : "two groups", name(test.adders)));
+  return builder.runs(vector ? threads(test.per_group()) : waves(test.per_group()),
+                      [=](Plan& plan) {
+                        plan.dispatch(test.groups());
+                        vector ? plan_vectors(plan, test) : plan_matrices(plan, test);
+                      });
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // One thread multiplies a matrix by a vector. The values are those of DXC's MatVec tests; the
 // offsets and strides are legal ones.
-#include "cases/family.h"
+#include "cases/families/family.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -24,11 +24,11 @@ struct MatVec {
 
 void plan_matvec(Plan& plan, const MatVec& test) {
   const auto [m, k] = test.matrix.shape;
-  const Slot matrix = plan.input("matrix", test.matrix.type, {m, k}, {.layout = test.layout});
-  const Slot vector = plan.input_vectors("input", {test.vector.type, k});
-  std::optional<Slot> bias;
+  const Region matrix = plan.input("matrix", test.matrix.type, {m, k}, {.layout = test.layout});
+  const Region vector = plan.input_vectors("input", {test.vector.type, k});
+  std::optional<Region> bias;
   if (test.bias) bias = plan.input_vectors("bias", {test.result, m});
-  const Slot result = plan.output_vectors("result", {test.result, m});
+  const Region result = plan.output_vectors("result", {test.result, m});
   // DXC's test asks for TRANSPOSE here. Proposal 0035 does not, and nor does the `matvec` family.
   if (test.layout == MatrixLayout::ColMajor) {
     plan.gate({caps::VectorMatrixQuery{vector.type, matrix.type, std::nullopt, test.result},
@@ -53,15 +53,16 @@ void plan_matvec(Plan& plan, const MatVec& test) {
 }
 
 Case matvec(const MatVec& test) {
-  Draft draft("seed.matvec." + test.name, test.bias ? "matvec_add" : "matvec");
-  draft.note("scope", MatrixScope::Thread).note("type", test.matrix.type);
-  draft.note("input", test.vector.type).note("result", test.result);
-  draft.note("shape", test.matrix.shape).note("layout", test.layout).purpose(test.purpose);
-  if (test.narrows()) draft.checks({test.converts_first ? Rule::FloatToInteger : Rule::NarrowToI8});
-  if (test.bias) draft.checks({Rule::MatVecBias});
-  draft.checks({Rule::MatVec});
-  if (!is_native(test.vector.type)) draft.checks({Rule::Interpretation, Rule::Packing});
-  return draft.runs(threads(1), [test](Plan& plan) { plan_matvec(plan, test); });
+  CaseBuilder builder("seed.matvec." + test.name, test.bias ? "matvec_add" : "matvec");
+  builder.note("scope", MatrixScope::Thread).note("type", test.matrix.type);
+  builder.note("input", test.vector.type).note("result", test.result);
+  builder.note("shape", test.matrix.shape).note("layout", test.layout).purpose(test.purpose);
+  if (test.narrows())
+    builder.checks({test.converts_first ? Rule::FloatToInteger : Rule::NarrowToI8});
+  if (test.bias) builder.checks({Rule::MatVecBias});
+  builder.checks({Rule::MatVec});
+  if (!is_native(test.vector.type)) builder.checks({Rule::Interpretation, Rule::Packing});
+  return builder.runs(threads(1), [test](Plan& plan) { plan_matvec(plan, test); });
 }
 
 Matrix row(ComponentType type, const std::vector<Number>& values) {

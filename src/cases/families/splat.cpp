@@ -1,11 +1,11 @@
 // Splat of run-time values, of constants, and of values that have to be converted.
 #include <algorithm>
 
-#include "cases/edges.h"
-#include "cases/family.h"
-#include "cases/instances.h"
-#include "cases/matrix_types.h"
-#include "cases/moved_values.h"
+#include "cases/data/edges.h"
+#include "cases/data/matrix_types.h"
+#include "cases/data/moved_values.h"
+#include "cases/families/family.h"
+#include "cases/shaders/instances.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -20,7 +20,7 @@ ComponentType scalar_for(ComponentType component) {
   return is_unsigned(component) ? U32 : I32;
 }
 
-oracle::AcceptableMatrix filled_with(const Slot& result, ComponentType from, Bits bits) {
+oracle::AcceptableMatrix filled_with(const Region& result, ComponentType from, Bits bits) {
   return uniformly(result.type, result.shape, oracle::converted(from, bits, result.type));
 }
 
@@ -29,8 +29,8 @@ enum class Lanes : std::uint8_t { Uniform, FirstLane };
 void plan_value(Plan& plan, const MatrixType& type, Lanes lanes) {
   const ComponentType scalar = scalar_for(type.component);
   const std::uint32_t count = is_large(type.shape) ? 2 : 6;
-  const Slot values = plan.input_vectors("values", {scalar, 2}, count);
-  const Slot result = plan.output("result", type.component, type.shape, {.count = count});
+  const Region values = plan.input_vectors("values", {scalar, 2}, count);
+  const Region result = plan.output("result", type.component, type.shape, {.count = count});
   for_each_instance(plan, type.scope, count, [&](const Expr& mine) {
     const Expr value =
         element(plan.load_vector(values, mine), minimum(builtin(Builtin::LaneIndex), 1));
@@ -70,7 +70,7 @@ void plan_constants(Plan& plan, const MatrixType& type) {
   if (!is_unsigned(scalar)) constants.push_back(-1);
   if (is_float(scalar)) constants.insert(constants.end(), {-0.0, 0.375});
   const auto count = static_cast<std::uint32_t>(constants.size());
-  const Slot result = plan.output("result", type.component, type.shape, {.count = count});
+  const Region result = plan.output("result", type.component, type.shape, {.count = count});
   for (std::uint32_t i = 0; i < count; ++i) {
     plan.store(result, plan.shader().splat("filled", type, kernel::constant(scalar, constants[i])),
                i);
@@ -126,9 +126,9 @@ std::vector<Bits> probes_for(Random& random, ComponentType from, ComponentType t
 
 void plan_conversion(Plan& plan, const MatrixType& type, ComponentType from) {
   const std::string suffix = fmt::format("from_{}", name(from));
-  const Slot values = plan.input_vectors("values_" + suffix, {from, kProbesPerSource});
-  const Slot result = plan.output("result_" + suffix, type.component, type.shape,
-                                  {.padding = 0, .count = kProbesPerSource});
+  const Region values = plan.input_vectors("values_" + suffix, {from, kProbesPerSource});
+  const Region result = plan.output("result_" + suffix, type.component, type.shape,
+                                    {.padding = 0, .count = kProbesPerSource});
   kernel::Builder& shader = plan.shader();
   shader.loop("i", 0, plan.parameter("count_" + suffix, kProbesPerSource), 1, [&](const Expr& i) {
     const Expr value = shader.load("value", from, values.buffer.bound,
@@ -157,12 +157,12 @@ void add_conversions(Cases& cases) {
                                   Sources{"from_integers", {I16, U16, I32, U32}},
                                   Sources{"from_64_bits", {I64, U64, F64}}};
   const auto add = [&](const MatrixType& type, const Sources& sources, Level level) {
-    Draft draft = with_matrix({"splat.convert", "splat"}, type);
-    draft.with("sources", sources.name).level(level).checks({Rule::Splat});
-    draft.purpose("Limits, ties, subnormals and infinities are converted to the matrix's type.");
+    CaseBuilder builder = with_matrix({"splat.convert", "splat"}, type);
+    builder.with("sources", sources.name).level(level).checks({Rule::Splat});
+    builder.purpose("Limits, ties, subnormals and infinities are converted to the matrix's type.");
     for (const ComponentType from : sources.types)
-      draft.checks({conversion_rule(from, type.component)});
-    cases.push_back(draft.runs(groups_for(type.scope), [=](Plan& plan) {
+      builder.checks({conversion_rule(from, type.component)});
+    cases.push_back(builder.runs(groups_for(type.scope), [=](Plan& plan) {
       for (const ComponentType from : sources.types) plan_conversion(plan, type, from);
     }));
   };

@@ -12,7 +12,7 @@ std::unique_ptr<job::Device> make_device(const Options&) {
   throw Unavailable(kAbsent);
 }
 
-job::VulkanShader shader_for_ideal_driver(const kernel::Kernel&) {
+job::DriverShader shader_for_ideal_driver(const kernel::Kernel&) {
   throw Unavailable(kAbsent);
 }
 

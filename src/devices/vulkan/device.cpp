@@ -67,10 +67,12 @@ std::unique_ptr<Adapter> choose(const Instance& instance, std::optional<std::siz
   return std::move(adapters[number]);
 }
 
-job::VulkanShader translate(const kernel::Kernel& kernel, const kernel::GlslTarget& target,
+job::DriverShader translate(const kernel::Kernel& kernel, const kernel::GlslTarget& target,
                             const compile::FloatControls& controls) {
   const std::string glsl = shader_for(kernel, target).text;
-  return {glsl, spirv_of(glsl, controls)};
+  const std::vector<std::uint32_t> spirv = spirv_of(glsl, controls);
+  const auto* first = reinterpret_cast<const std::uint8_t*>(spirv.data());
+  return {"GLSL", glsl, Bytes(first, first + 4 * spirv.size())};
 }
 
 class VulkanDevice final : public job::Device {
@@ -92,19 +94,19 @@ class VulkanDevice final : public job::Device {
   job::DeviceInfo info() const override { return info_; }
   const caps::Capabilities& capabilities() const override { return capabilities_; }
 
-  std::optional<job::VulkanShader> vulkan_shader(const kernel::Kernel& kernel) const override {
-    return translate(kernel, offer_.target, offer_.float_controls);
+  std::optional<job::DriverShader> driver_shader(const job::Dispatch& dispatch) const override {
+    return translate(*dispatch.shader->kernel, offer_.target, offer_.float_controls);
   }
 
   job::Execution run(job::Job job) override {
     return validated(job, [&](const Conversion& conversion) { conversion.run(memory_); });
   }
 
-  std::optional<job::Execution> run_with_host_conversions(const job::Job& given) override {
+  std::vector<job::Suspect> suspects(const job::Job& given) override {
     const auto converts = [](const job::Step& step) {
       return std::holds_alternative<job::LayoutConversion>(step);
     };
-    if (std::ranges::none_of(given.steps, converts)) return std::nullopt;
+    if (std::ranges::none_of(given.steps, converts)) return {};
     job::Job job = given;
     bool differs = false;
     job::Execution execution = validated(job, [&](const Conversion& conversion) {
@@ -117,8 +119,9 @@ class VulkanDevice final : public job::Device {
       differs |= !std::ranges::equal(job.buffers, by_command, {}, &job::Buffer::bytes,
                                      &job::Buffer::bytes);
     });
-    if (!differs) return std::nullopt;
-    return execution;
+    if (!differs) return {};
+    return {
+        {"conversion", "the case passes if the host converts the layout", std::move(execution)}};
   }
 
  private:
@@ -143,7 +146,7 @@ class VulkanDevice final : public job::Device {
     std::vector<std::variant<Dispatch, Conversion>> steps;
     for (const job::Step& step : job.steps) {
       if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) {
-        const std::optional<kernel::Kernel>& kernel = dispatch->shader->kernel;
+        const auto& kernel = dispatch->shader->kernel;
         if (!kernel) throw job::Declined("a Vulkan device cannot run DXIL");
         steps.emplace_back(Dispatch(context_, offer_, pipelines_, *dispatch,
                                     shader_for(*kernel, offer_.target), job.buffers));
@@ -194,7 +197,7 @@ std::unique_ptr<job::Device> make_device(const Options& options) {
   }
 }
 
-job::VulkanShader shader_for_ideal_driver(const kernel::Kernel& kernel) {
+job::DriverShader shader_for_ideal_driver(const kernel::Kernel& kernel) {
   const std::vector<std::uint32_t> widths = {16, 32, 64};
   return translate(kernel, kernel::ideal_target(kernel), {widths, widths, widths});
 }

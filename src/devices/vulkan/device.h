@@ -20,7 +20,7 @@ struct Options {
 std::unique_ptr<job::Device> make_device(const Options& options);
 
 // For kernel::ideal_target; it needs no driver. Throws Declined, or Unavailable without glslang.
-job::VulkanShader shader_for_ideal_driver(const kernel::Kernel& kernel);
+job::DriverShader shader_for_ideal_driver(const kernel::Kernel& kernel);
 
 // Empty on a machine without Vulkan. The description of a device that is unfit says why.
 std::vector<job::DeviceInfo> list_adapters();

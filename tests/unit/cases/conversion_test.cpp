@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cases/catalogue.h"
-#include "cases/run_case.h"
+#include "cases/framework/run_case.h"
 #include "devices/cpu/device.h"
 #include "support/ids.h"
 
@@ -39,9 +39,10 @@ class MisconvertingDevice final : public job::Device {
     return execution;
   }
 
-  std::optional<job::Execution> run_with_host_conversions(const job::Job& job) override {
-    if (host_ == Host::Absent) return std::nullopt;
-    return host_ == Host::Right ? inner_->run(job) : run(job);
+  std::vector<job::Suspect> suspects(const job::Job& job) override {
+    if (host_ == Host::Absent) return {};
+    return {{"conversion", "the case passes if the host converts the layout",
+             host_ == Host::Right ? inner_->run(job) : run(job)}};
   }
 
  private:

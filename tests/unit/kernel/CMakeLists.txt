@@ -1,1 +1,1 @@
-tilecheck_unit_tests(USES program)
+tilecheck_unit_tests(USES kernel)

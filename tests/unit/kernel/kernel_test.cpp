@@ -5,7 +5,7 @@
 
 #include "kernel/builder.h"
 #include "kernel/hlsl.h"
-#include "program/lower.h"
+#include "kernel/lower.h"
 
 namespace tilecheck::kernel {
 namespace {
@@ -162,7 +162,7 @@ TEST(Hlsl, SaysWhatAHeaderLacks) {
 TEST(Lower, EncodesConstants) {
   const auto bytes = [](ComponentType type, double value) {
     const auto program =
-        program::lower(build([&](Shader& k) { k.store(k.out, 0, constant(type, value)); }));
+        kernel::lower(build([&](Shader& k) { k.store(k.out, 0, constant(type, value)); }));
     return *program.value(only(program, program::Op::BufferStore).operands[3]).constant;
   };
   EXPECT_THAT(bytes(F16, -1.5), ElementsAre(0x00, 0xbe));
@@ -175,7 +175,7 @@ TEST(Lower, EncodesConstants) {
 TEST(Lower, CutsThePaddingOffAConvertedVector) {
   const Kernel kernel =
       build([](Shader& k) { k.convert("y", F16, k.load("x", VectorType{I8, 5}, k.in, 0)); });
-  const auto program = program::lower(kernel);
+  const auto program = kernel::lower(kernel);
   EXPECT_EQ(program.type_of(*only(program, program::Op::Convert).result).length, 8U);
   EXPECT_THAT(only(program, program::Op::Shuffle).get<program::Shuffle>().indices,
               ElementsAre(0, 1, 2, 3, 4));
@@ -183,7 +183,7 @@ TEST(Lower, CutsThePaddingOffAConvertedVector) {
 }
 
 TEST(Lower, NarrowsANativeVectorToAPackedMatrixsType) {
-  const auto program = program::lower(build([](Shader& k) {
+  const auto program = kernel::lower(build([](Shader& k) {
     k.matvec("y", I32, k.load_matrix("m", kLayer, {k.in, 0, 16}),
              k.load("x", VectorType{F32, 8}, k.in, 0));
   }));

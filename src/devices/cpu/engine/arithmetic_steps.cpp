@@ -258,8 +258,8 @@ void choose_arithmetic(Step& step, const program::Program& program) {
     return;
   }
   step.elementwise = elementwise_function(instruction.op, last.scalar, result.scalar);
-  if (first.scalar == program::Scalar::F32 && instruction.op <= Op::FLe &&
-      instruction.op != Op::FAbs) {
+  if (first.scalar == program::Scalar::F32 && !selects_elements &&
+      kind(instruction.op) != program::OpKind::Conversion && instruction.op != Op::FAbs) {
     step.run = f32_arithmetic;
   } else if (step.operands.size() != 2) {
     step.run = step.operands.size() == 1 ? elementwise<1> : elementwise<3>;

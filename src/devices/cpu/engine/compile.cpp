@@ -12,10 +12,11 @@ using program::Op;
 
 void choose_functions(Step& step, const program::Program& program) {
   const Op op = step.instruction->op;
-  if (op <= Op::Shuffle) return choose_arithmetic(step, program);
-  if (op <= Op::LaneCount) return choose_id(step);
-  if (op <= Op::Barrier) return choose_memory(step, program);
-  if (op <= Op::WaveMatch) return choose_wave_operation(step, program);
+  using program::OpKind;
+  if (kind(op) == OpKind::ThreadId || kind(op) == OpKind::WaveId) return choose_id(step);
+  if (is_pure(op)) return choose_arithmetic(step, program);
+  if (kind(op) == OpKind::Wave) return choose_wave_operation(step, program);
+  if (!is_linalg(op)) return choose_memory(step, program);
   const program::Instruction& instruction = *step.instruction;
   const auto is_collective = [&](program::ValueId id) {
     return spans_threads(program.type_of(id));

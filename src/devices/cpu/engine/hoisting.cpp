@@ -20,7 +20,7 @@ bool is_pure(const Instruction& instruction, const program::Program& program,
   if (instruction.op == Op::BufferLoad) {
     return definitions[index_of(instruction.operands[0])].is_constant_buffer;
   }
-  return instruction.op <= Op::LaneCount && !program.type_of(*instruction.result).matrix;
+  return program::is_pure(instruction.op) && !program.type_of(*instruction.result).matrix;
 }
 
 }  // namespace

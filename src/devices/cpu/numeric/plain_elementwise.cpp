@@ -296,9 +296,9 @@ ElementwiseFunction elementwise_function(Op op, Scalar operand, Scalar result) {
     return with_bits(operand, []<typename T>(T) -> ElementwiseFunction { return select<T>; });
   }
   if (!is_elementwise(op)) return nullptr;
-  if (op >= Op::Truncate) return conversion(op, operand, result);
+  if (kind(op) == program::OpKind::Conversion) return conversion(op, operand, result);
 
-  const bool compares = op >= Op::Eq;
+  const bool compares = kind(op) == program::OpKind::Comparison;
   if (result != (compares ? Scalar::Bool : operand)) return nullptr;
   if (is_float(operand)) {
     return with_float(operand, [=]<typename Lane>(Lane) {

@@ -155,7 +155,7 @@ inline ElementwiseFunction find_elementwise(Op op, Scalar operand, Scalar result
     if (size_of(operand) == 2) return select<std::uint16_t>;
     return size_of(operand) == 4 ? select<std::uint32_t> : nullptr;
   }
-  if (op >= Op::Truncate) return conversion_function(op, operand, result);
+  if (kind(op) == program::OpKind::Conversion) return conversion_function(op, operand, result);
   switch (operand) {
     case Scalar::Bool: return bool_function(op);
     case Scalar::I32: return int_function(op);

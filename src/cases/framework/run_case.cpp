@@ -1,0 +1,136 @@
+#include "cases/framework/run_case.h"
+
+#include <fmt/core.h>
+
+#include "cases/framework/blame.h"
+#include "cases/framework/procedure.h"
+#include "cases/framework/rule.h"
+#include "cases/framework/test_job.h"
+#include "kernel/hlsl.h"
+#include "support/add_once.h"
+#include "support/error.h"
+
+namespace tilecheck::cases {
+namespace {
+
+std::string summary(const oracle::Mismatch& mismatch) {
+  const oracle::Difference& first = mismatch.first.front();
+  return fmt::format("{}: {} of {} wrong; at {} expected {}, got {}", mismatch.buffer,
+                     mismatch.wrong, mismatch.total, first.place, first.expected, first.actual);
+}
+
+// Gathers the launches of one case into its result. The first failure gives the reason.
+class CaseRun {
+ public:
+  CaseRun(const Case& test, job::Device& device, const CaseOptions& options)
+      : test_(test), device_(device), options_(options), test_jobs_(test, options.seed) {
+    result_.name = test.name;
+  }
+
+  Result run() && {
+    try {
+      runs_a_shader(test_) ? run_shaders() : ask();
+    } catch (const caps::QueryFailure& failure) {
+      fail("caps", failure.what());
+    } catch (const InputError& unsound_job) {
+      fail("case", unsound_job.what());
+    } catch (const std::logic_error& mistake) {
+      fail("case", mistake.what());
+    }
+    return std::move(result_);
+  }
+
+ private:
+  bool fail(std::string stage, std::string reason) {
+    if (result_.status == Status::Fail) return false;
+    result_.status = Status::Fail;
+    result_.stage = std::move(stage);
+    result_.reason = std::move(reason);
+    return true;
+  }
+
+  void ask() {
+    Finding finding = std::get<CapabilityTest>(test_.procedure->kind)(device_.capabilities());
+    if (finding.status == Status::Fail) result_.stage = "caps";
+    result_.status = finding.status;
+    result_.reason = std::move(finding.reason);
+  }
+
+  void run_shaders() {
+    const std::vector<PlannedLaunch> all = plan_launches(test_, device_.capabilities(), options_);
+    for (const PlannedLaunch& planned : all) {
+      if (planned.applicability.verdict == caps::Verdict::Execute) launch(planned);
+      if (planned.applicability.verdict != caps::Verdict::Fail) continue;
+      fail("caps", planned.applicability.reason);
+      result_.failed_wave_sizes.push_back(planned.launch.wave_size);
+    }
+    if (result_.status == Status::Fail || !result_.wave_sizes.empty()) return;
+    result_.status = Status::Skip;
+    const PlannedLaunch* best = most_promising(all);
+    result_.reason = declined_.value_or(best != nullptr ? best->applicability.reason : kNoWaveSize);
+  }
+
+  void launch(const PlannedLaunch& planned) {
+    const TestJob& test_job = test_jobs_.of(planned);
+    try {
+      judge_execution(test_job, device_.run(test_job.job));
+    } catch (const job::Declined& declined) {
+      if (!declined_) declined_ = declined.what();
+      return;
+    } catch (const job::DeviceFailure& failure) {
+      fail_launch(test_job, failure.stage(), failure.what());
+    }
+    result_.wave_sizes.push_back(planned.launch.wave_size);
+    for (const caps::Configuration& granted : planned.applicability.answered) {
+      add_once(result_.exercised, granted.query);
+    }
+  }
+
+  bool fail_launch(const TestJob& test_job, std::string stage, std::string reason) {
+    result_.failed_wave_sizes.push_back(test_job.launch.wave_size);
+    if (!fail(std::move(stage), std::move(reason))) return false;
+    result_.evidence = {.launch = test_job.launch,
+                        .shader = write_hlsl(*dispatch_of(test_job).shader->kernel)};
+    return true;
+  }
+
+  void judge_execution(const TestJob& test_job, job::Execution execution) {
+    for (const std::string& operation : execution.emulated) add_once(result_.emulated, operation);
+    const bool may_round_freely =
+        execution.sums_are_unspecified && test_.rules.front() == Rule::Precision;
+    std::vector<Bytes> buffers = judged_buffers(test_job, std::move(execution));
+    std::vector<oracle::Mismatch> mismatches = judge(test_job.expectation, buffers);
+    if (mismatches.empty()) return;
+    const std::optional<job::Suspect> culprit = blame(test_job, device_);
+    // Rounding is no excuse for a part that is known to be wrong.
+    if (may_round_freely && !culprit) {
+      throw job::Declined("the device's API does not say how a product rounds; LinAlg forbids " +
+                          summary(mismatches.front()));
+    }
+    if (!fail_launch(test_job, "result", summary(mismatches.front()))) return;
+    if (auto shader = device_.driver_shader(dispatch_of(test_job))) {
+      result_.evidence->shader = std::move(shader->text);
+    }
+    if (culprit) {
+      result_.stage = culprit->stage;
+      result_.reason += "; " + culprit->clause;
+    }
+    result_.evidence->mismatches = std::move(mismatches);
+    result_.evidence->buffers = std::move(buffers);
+  }
+
+  const Case& test_;
+  job::Device& device_;
+  const CaseOptions& options_;
+  TestJobCache test_jobs_;
+  Result result_;
+  std::optional<std::string> declined_;
+};
+
+}  // namespace
+
+Result run_case(const Case& test, job::Device& device, const CaseOptions& options) {
+  return CaseRun(test, device, options).run();
+}
+
+}  // namespace tilecheck::cases

@@ -1,0 +1,143 @@
+#include "cases/framework/test_job.h"
+
+#include <algorithm>
+
+#include "caps/rules.h"
+#include "cases/framework/plan.h"
+#include "cases/framework/procedure.h"
+#include "kernel/lower.h"
+#include "oracle/case_error.h"
+#include "support/error.h"
+
+namespace tilecheck::cases {
+namespace {
+
+const ShaderTest& shader_test_of(const Case& test) {
+  if (!runs_a_shader(test)) throw Unavailable(test.name + " only asks questions; it has no shader");
+  return std::get<ShaderTest>(test.procedure->kind);
+}
+
+PlannedLaunch plan_at(const Case& test, Launch launch, const caps::Capabilities* capabilities) {
+  const auto plan = std::make_shared<Plan>(launch);
+  shader_test_of(test).plan(*plan);
+  const auto shader = std::make_shared<job::Shader>();
+  shader->kernel = std::make_shared<const kernel::Kernel>(plan->shader().finish());
+  shader->program = kernel::lower(*shader->kernel);
+  PlannedLaunch planned{launch, plan, shader};
+  if (capabilities == nullptr) return planned;
+
+  caps::Applicability& outcome = planned.applicability;
+  outcome = caps::applicability(shader->program, launch.wave_size, *capabilities);
+  for (const caps::Requirement& gate : plan->gates()) {
+    if (outcome.verdict != caps::Verdict::Execute) break;
+    const caps::Applicability gated = caps::applicability(gate, *capabilities);
+    outcome.verdict = gated.verdict;
+    outcome.reason = gated.reason;
+    outcome.answered.insert(outcome.answered.end(), gated.answered.begin(), gated.answered.end());
+  }
+  return planned;
+}
+
+bool is_skipped(const PlannedLaunch& planned) {
+  return planned.applicability.verdict == caps::Verdict::Skip;
+}
+
+}  // namespace
+
+bool runs_a_shader(const Case& test) {
+  return std::holds_alternative<ShaderTest>(test.procedure->kind);
+}
+
+TestJob test_job_at(const Case& test, Launch launch, std::uint64_t seed,
+                    const caps::Capabilities* capabilities) {
+  return TestJobCache(test, seed).of(plan_at(test, launch, capabilities));
+}
+
+TestJob first_test_job(const Case& test, const caps::Capabilities& capabilities,
+                       const CaseOptions& options) {
+  const std::vector<PlannedLaunch> all = plan_launches(test, capabilities, options);
+  const PlannedLaunch* best = most_promising(all);
+  if (best == nullptr) throw Unavailable(test.name + " applies at none of the device's wave sizes");
+  if (best->applicability.verdict != caps::Verdict::Execute) {
+    throw Unavailable(test.name + " cannot run on this device: " + best->applicability.reason);
+  }
+  return TestJobCache(test, options.seed).of(*best);
+}
+
+const job::Dispatch& dispatch_of(const TestJob& test_job) {
+  for (const job::Step& step : test_job.job.steps) {
+    if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) return *dispatch;
+  }
+  throw oracle::CaseError("a test job has no dispatch");
+}
+
+std::vector<Bytes> judged_buffers(const TestJob& test_job, job::Execution execution) {
+  std::vector<Bytes> buffers(test_job.job.buffers.size());
+  for (const oracle::ExpectedBuffer& judged : test_job.expectation.buffers) {
+    if (judged.buffer >= execution.buffers.size()) continue;
+    buffers[judged.buffer] = std::move(execution.buffers[judged.buffer].bytes);
+  }
+  return buffers;
+}
+
+std::vector<PlannedLaunch> plan_launches(const Case& test, const caps::Capabilities& capabilities,
+                                         const CaseOptions& options) {
+  const ShaderTest& shader_test = shader_test_of(test);
+  const caps::Limits limits = capabilities.limits();
+  if (const auto broken = caps::malformation(limits)) {
+    throw caps::QueryFailure(describe(limits) + ": " + *broken);
+  }
+  std::vector<PlannedLaunch> chosen;
+  for (const std::uint32_t wave_size : caps::wave_sizes_of(limits)) {
+    if (options.wave_size.value_or(wave_size) != wave_size) continue;
+    std::vector<PlannedLaunch> tried;
+    for (const std::uint32_t group_size : shader_test.group_sizes(wave_size)) {
+      tried.push_back(plan_at(test, {wave_size, group_size}, &capabilities));
+      if (!is_skipped(tried.back())) break;
+    }
+    if (const PlannedLaunch* best = most_promising(tried)) chosen.push_back(*best);
+  }
+  return chosen;
+}
+
+const PlannedLaunch* most_promising(const std::vector<PlannedLaunch>& launches) {
+  const PlannedLaunch* best = nullptr;
+  for (const PlannedLaunch& planned : launches) {
+    if (!is_skipped(planned)) return &planned;
+    if (best == nullptr ||
+        planned.applicability.answered.size() > best->applicability.answered.size()) {
+      best = &planned;
+    }
+  }
+  return best;
+}
+
+const TestJob& TestJobCache::of(const PlannedLaunch& planned) {
+  const auto& answered = planned.applicability.answered;
+  const oracle::Latitude latitude{
+      .narrower_sums = std::any_of(answered.begin(), answered.end(), [](const auto& granted) {
+        return granted.answer.has(caps::SupportFlag::EmulatedOutputs);
+      })};
+  std::vector<std::uint32_t> facts = planned.plan->launch_facts_read();
+  facts.push_back(latitude.narrower_sums ? 1 : 0);
+
+  if (made_for_ != facts) {
+    if (test_.rules.empty()) throw oracle::CaseError("the case names no rule");
+    made_for_.reset();
+    test_job_ = {};
+    planned.plan->realise(test_job_.job, test_job_.expectation, test_.rules.front(),
+                          Random(seed_).bits() ^ stable_hash(test_.name), latitude);
+    if (test_job_.expectation.buffers.empty()) throw oracle::CaseError("the case has no output");
+    made_for_ = std::move(facts);
+  }
+  test_job_.launch = planned.launch;
+  for (job::Step& step : test_job_.job.steps) {
+    if (auto* dispatch = std::get_if<job::Dispatch>(&step)) {
+      dispatch->shader = planned.shader;
+      dispatch->groups = {planned.plan->groups(), 1, 1};
+    }
+  }
+  return test_job_;
+}
+
+}  // namespace tilecheck::cases
