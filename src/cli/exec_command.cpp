@@ -35,8 +35,7 @@ struct ExecOptions {
 };
 
 GroupSharedRules rules_of(const dxil::Module& module) {
-  return module.dialect == dxil::Dialect::Preview ? GroupSharedRules::Preview
-                                                  : GroupSharedRules::Current;
+  return module.dialect ? group_shared_rules_of(*module.dialect) : GroupSharedRules::Current;
 }
 
 // A driver may do anything with a shader that its answers rule out, so it is not given one.
@@ -93,8 +92,7 @@ class Session {
                          dxil::Purpose::Execute, enter_);
     enter_(Stage::Compiling, "preparing the buffers");
     if (read.module.dialect && !caps::requirements(read.module.program, 0).empty()) {
-      dialect_ = read.module.dialect == dxil::Dialect::Main ? kernel::HlslDialect::Main
-                                                            : kernel::HlslDialect::Preview;
+      dialect_ = read.module.dialect;
     }
     const GroupSharedRules rules = options_.group_shared_rules.value_or(
         pipeline_.group_shared_rules.value_or(rules_of(read.module)));
@@ -198,7 +196,7 @@ class Session {
   std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const job::Shader>>
       shaders_;
   // None unless a shader uses linear algebra, and its dialect is known.
-  std::optional<kernel::HlslDialect> dialect_;
+  std::optional<Dialect> dialect_;
   bool failed_ = false;
 };
 

@@ -13,6 +13,7 @@
 #include "compile/dxc.h"
 #include "devices/vulkan/device.h"
 #include "kernel/glsl.h"
+#include "kernel/hlsl.h"
 #include "pipeline/write.h"
 #include "runner/selection.h"
 #include "support/error.h"
@@ -23,7 +24,6 @@ namespace tilecheck::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using kernel::HlslDialect;
 
 struct ExportOptions {
   std::string name;
@@ -95,11 +95,11 @@ void add_hlsl(Reproducer& reproducer, const kernel::Kernel& kernel,
     if (named_dxc) throw;
     reproducer.note("There is no DXIL: no DXC for Shader Model 6.10 was found. --dxc names one.");
   }
-  HlslDialect dialect = dxc ? dxc->dialect : HlslDialect::Main;
+  Dialect dialect = dxc ? dxc->dialect : Dialect::Main;
   if (const auto obstacle = kernel::hlsl_obstacle(kernel, dialect)) {
     reproducer.note(fmt::format("There is no DXIL: {}", *obstacle));
     dxc.reset();
-    dialect = HlslDialect::Main;
+    dialect = Dialect::Main;
   }
   const std::string hlsl = kernel::write_hlsl(kernel, dialect);
   reproducer.add("shader.hlsl", hlsl);

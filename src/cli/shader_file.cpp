@@ -33,7 +33,7 @@ ShaderFile read_shader_file(const std::filesystem::path& file, std::string_view 
                             const EnterStage& enter) {
   enter(Stage::Reading, "reading " + file.string());
   ShaderFile shader{.container = read_file(file, pipeline::kMaxShaderBytes)};
-  std::optional<dxil::Dialect> dialect;
+  std::optional<Dialect> dialect;
   if (is_source(file, shader.container)) {
     enter(Stage::Compiling, "compiling " + file.string());
     const compile::Dxc dxc = compile::find_dxc(compiler.dxc);
@@ -42,8 +42,7 @@ ShaderFile read_shader_file(const std::filesystem::path& file, std::string_view 
     } catch (const compile::CompileError& error) {
       throw InputError(fmt::format("DXC did not compile {}:\n{}", file.string(), error.what()));
     }
-    dialect =
-        dxc.dialect == kernel::HlslDialect::Main ? dxil::Dialect::Main : dxil::Dialect::Preview;
+    dialect = dxc.dialect;
     enter(Stage::Reading, "reading the DXIL of " + file.string());
   } else if (!compiler.flags.empty() && dxil::is_container(shader.container)) {
     throw InputError(fmt::format("{} is already compiled, so '{}' cannot be passed to DXC",

@@ -17,7 +17,6 @@ namespace tilecheck::compile {
 namespace {
 
 namespace fs = std::filesystem;
-using kernel::HlslDialect;
 
 #ifdef _WIN32
 constexpr char kPathSeparator = ';';
@@ -169,11 +168,11 @@ std::optional<fs::path> packaged_header_folder(const fs::path& program) {
 }
 
 // No spelling of this call suits both dialects.
-std::string probe_shader(HlslDialect dialect) {
+std::string probe_shader(Dialect dialect) {
   return fmt::format(
       "#include <dx/linalg.h>\nRWByteAddressBuffer Sums : register(u0);\n[numthreads(1, 1, 1)]\n"
       "void main() {{ dx::linalg::InterlockedAccumulate({}); }}\n",
-      dialect == HlslDialect::Main ? "Sums, 0, (half4)1" : "(half4)1, Sums, 0");
+      dialect == Dialect::Main ? "Sums, 0, (half4)1" : "(half4)1, Sums, 0");
 }
 
 // The likeliest first, because only a probe that succeeds is cached.
@@ -184,10 +183,10 @@ std::vector<Dxc> candidates(const fs::path& program) {
   if (const auto folder = packaged_header_folder(program)) {
     const std::string header = read_text_file(*folder / "dx/linalg.h", kMaxFileBytes);
     const std::string with_header = fmt::format("{}header {:016x}\n", stamp, stable_hash(header));
-    result.push_back({program, version, HlslDialect::Preview, folder, with_header});
-    result.push_back({program, version, HlslDialect::Main, folder, with_header});
+    result.push_back({program, version, Dialect::Preview, folder, with_header});
+    result.push_back({program, version, Dialect::Main, folder, with_header});
   }
-  result.push_back({program, version, HlslDialect::Main, std::nullopt, stamp});
+  result.push_back({program, version, Dialect::Main, std::nullopt, stamp});
   return result;
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/hlsl.h"
+#include "spec/dialect.h"
 #include "support/bytes.h"
 
 namespace tilecheck::compile {
@@ -22,7 +22,7 @@ class CompileError : public std::runtime_error {
 struct Dxc {
   std::filesystem::path program;
   std::string version;
-  kernel::HlslDialect dialect = kernel::HlslDialect::Main;
+  Dialect dialect = Dialect::Main;
   std::optional<std::filesystem::path> header_folder;  // None if dx/linalg.h is built in.
   // Changes when the compiler is rebuilt or its header is edited, even if the version does not.
   std::string fingerprint;

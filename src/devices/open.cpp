@@ -63,12 +63,10 @@ std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {
   return vulkan::make_device({.adapter = name.member, .validate = options.validate});
 }
 
-std::optional<kernel::HlslDialect> dialect_to_check(const DeviceOptions& options,
-                                                    const job::Device& device) {
-  using enum kernel::HlslDialect;
+std::optional<Dialect> dialect_to_check(const DeviceOptions& options, const job::Device& device) {
   if (!needs_dxil(options.name) || options.d3d12.skip_dialect_check) return std::nullopt;
   if (!options.through_dxc) return options.d3d12.dialect;
-  return device.info().details.at("dialect") == dialect_name(Main) ? Main : Preview;
+  return dialect_named(device.info().details.at("dialect"));
 }
 
 }  // namespace

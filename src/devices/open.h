@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "job/device.h"
-#include "kernel/hlsl.h"
+#include "spec/dialect.h"
 
 namespace tilecheck::cpu {
 class Observer;
@@ -21,7 +21,7 @@ struct D3d12Options {
   std::optional<std::string> warp_library;
   std::optional<std::string> caps_revision;
   // Of the DXIL that will be run, if it matters. With `through_dxc` it is the compiler's.
-  std::optional<kernel::HlslDialect> dialect;
+  std::optional<Dialect> dialect;
   bool skip_dialect_check = false;
 };
 

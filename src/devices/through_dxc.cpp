@@ -75,7 +75,7 @@ class ThroughDxc final : public job::Device {
   job::DeviceInfo info() const override {
     job::DeviceInfo result = inner_->info();
     result.details["compiler"] = dxc_.version;
-    result.details["dialect"] = kernel::dialect_name(dxc_.dialect);
+    result.details["dialect"] = name(dxc_.dialect);
     return result;
   }
 
@@ -91,8 +91,7 @@ class ThroughDxc final : public job::Device {
       throw;
     }
     if (!compiled.empty()) {
-      execution.notes.push_back(
-          fmt::format("compiled by DXC ({} dialect)", kernel::dialect_name(dxc_.dialect)));
+      execution.notes.push_back(fmt::format("compiled by DXC ({} dialect)", name(dxc_.dialect)));
     }
     return execution;
   }
@@ -153,9 +152,7 @@ class ThroughDxc final : public job::Device {
 #endif
     require_same_launch(result.program, *source.kernel);
     result.program.stays_in_bounds = source.program.stays_in_bounds;
-    result.group_shared_rules = dxc_.dialect == kernel::HlslDialect::Preview
-                                    ? GroupSharedRules::Preview
-                                    : GroupSharedRules::Current;
+    result.group_shared_rules = group_shared_rules_of(dxc_.dialect);
     return std::make_shared<const job::Shader>(std::move(result));
   }
 

@@ -7,15 +7,10 @@
 #include <vector>
 
 #include "program/program.h"
+#include "spec/dialect.h"
 #include "support/bytes.h"
 
 namespace tilecheck::dxil {
-
-enum class Dialect : std::uint8_t { Main, Preview };
-
-constexpr std::string_view name(Dialect dialect) {
-  return dialect == Dialect::Main ? "main" : "preview";
-}
 
 // A resource as the shader declares it, textures and samplers included.
 struct Declaration {
@@ -41,8 +36,10 @@ struct Module {
   std::string shader_model;  // "6.10"
   std::string entry_point;
   std::string compiler;  // From llvm.ident, so only a hint.
-  // Known if an operation has an operand list that just one dialect has, or failing that, if the
-  // compiler names itself as a released preview.
+  // Those in which its operations have these opcodes and operands. Never empty.
+  DialectSet dialects = DialectSet::all();
+  // The oldest of them. None if both the previews and main are left, unless the compiler names
+  // itself as a released preview.
   std::optional<Dialect> dialect;
   std::vector<Declaration> declarations;
   // What it takes from the descriptor heaps. `number` is the index, and an index that is known only

@@ -130,7 +130,7 @@ Text operation_text(Operator op, const Type& type, const std::vector<Text>& x) {
 
 class Writer {
  public:
-  Writer(const Kernel& kernel, HlslDialect dialect) : kernel_(kernel), dialect_(dialect) {}
+  Writer(const Kernel& kernel, Dialect dialect) : kernel_(kernel), dialect_(dialect) {}
 
   std::string run() && {
     write(kernel_.body);
@@ -142,7 +142,7 @@ class Writer {
         "// dxc -T cs_6_10 -enable-16bit-types{}\n#include <dx/linalg.h>\n"
         "using namespace dx::linalg;\n\n{}{}{}{}[WaveSize({})]\n[numthreads({}, 1, 1)]\n"
         "void main({}) {{\n{}}}\n",
-        dialect_ == HlslDialect::Preview ? " -I inc/hlsl" : "", buffers(), parameters(),
+        dialect_ == Dialect::Preview ? " -I inc/hlsl" : "", buffers(), parameters(),
         shared_arrays(), matrix_types(), kernel_.wave_size, kernel_.group_size, inputs, body_);
   }
 
@@ -328,7 +328,7 @@ class Writer {
     if (has_stride) arguments += ", " + code(place.stride);
     if (scope != MatrixScope::Thread) arguments += ", " + enumerator(place.layout);
     if (buffer != nullptr && place.alignment != kMatrixAlignment) {
-      if (dialect_ == HlslDialect::Main) {
+      if (dialect_ != Dialect::Preview) {
         templated += fmt::format("{}{}", templated.empty() ? "" : ", ", place.alignment);
       } else if (has_stride) {
         arguments += fmt::format(", {}", place.alignment);
@@ -449,13 +449,13 @@ class Writer {
   void write(const VectorInterlockedAccumulate& action) {
     const std::string place = name_of(action.buffer) + ", " + code(action.offset);
     const std::string vector = code(action.vector);
-    line(dialect_ == HlslDialect::Main
+    line(dialect_ != Dialect::Preview
              ? fmt::format("InterlockedAccumulate({}, {});", place, vector)
              : fmt::format("InterlockedAccumulate({}, {});", vector, place));
   }
 
   const Kernel& kernel_;
-  HlslDialect dialect_;
+  Dialect dialect_;
   std::string body_;
   int indent_ = 0;
   std::set<std::string_view> inputs_;  // The parameters of main.
@@ -463,11 +463,7 @@ class Writer {
 
 }  // namespace
 
-std::string_view dialect_name(HlslDialect dialect) {
-  return dialect == HlslDialect::Main ? "main" : "preview";
-}
-
-std::string write_hlsl(const Kernel& kernel, HlslDialect dialect) {
+std::string write_hlsl(const Kernel& kernel, Dialect dialect) {
   return Writer(kernel, dialect).run();
 }
 

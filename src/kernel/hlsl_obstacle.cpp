@@ -16,8 +16,8 @@ constexpr Lack kBFloat16 = "BFloat16";
 
 class Header {
  public:
-  Header(const Kernel& kernel, HlslDialect dialect)
-      : kernel_(kernel), preview_(dialect == HlslDialect::Preview) {}
+  Header(const Kernel& kernel, Dialect dialect)
+      : kernel_(kernel), preview_(dialect == Dialect::Preview) {}
 
   Lack lack(const Variable& variable) const {
     const auto* matrix = std::get_if<MatrixType>(&variable.type);
@@ -83,7 +83,7 @@ class Header {
 
 }  // namespace
 
-std::optional<std::string> hlsl_obstacle(const Kernel& kernel, HlslDialect dialect) {
+std::optional<std::string> hlsl_obstacle(const Kernel& kernel, Dialect dialect) {
   const Header header(kernel, dialect);
   Lack first;
   const auto look_at = [&](const auto& part) {
@@ -92,7 +92,7 @@ std::optional<std::string> hlsl_obstacle(const Kernel& kernel, HlslDialect diale
   std::ranges::for_each(kernel.variables, look_at);
   for_each_statement(kernel.body, look_at);
   if (first.empty()) return std::nullopt;
-  return "dx/linalg.h in DXC's " + std::string(dialect_name(dialect)) + " dialect has no " +
+  return "dx/linalg.h in DXC's " + std::string(name(dialect)) + " dialect has no " +
          std::string(first);
 }
 

@@ -164,7 +164,7 @@ HRESULT create_pipeline(Gpu& gpu, const D3D12_COMPUTE_PIPELINE_STATE_DESC& descr
   dxil::Module module = dxil::read_container(container, "the shader");
   const dxil::Container header = dxil::parse_container(container);
   const std::string understood = setting("DIALECT");
-  const bool preview = module.dialect == dxil::Dialect::Preview;
+  const bool preview = module.dialect == Dialect::Preview;
 
   const auto pipeline = std::make_shared<Pipeline>();
   pipeline->root_signature = object_at<RootSignature>(description.pRootSignature);

@@ -14,7 +14,7 @@ add_library(tilecheck_directx_headers INTERFACE)
 target_include_directories(tilecheck_directx_headers SYSTEM INTERFACE
   ${headers} ${headers}/directx $<$<NOT:$<BOOL:${WIN32}>>:${headers}/wsl/stubs>)
 
-tilecheck_folder(USES job kernel)
+tilecheck_folder(USES job)
 target_link_libraries(tilecheck_devices_d3d12 PRIVATE tilecheck_directx_headers)
 
 # The shaders that tell which dialect a driver takes, as arrays of bytes.

@@ -8,7 +8,6 @@
 namespace tilecheck::d3d12 {
 namespace {
 
-using kernel::HlslDialect;
 using program::ResourceClass;
 
 // The DXIL of two shaders of examples/, which has them in both dialects.
@@ -42,8 +41,8 @@ std::vector<Probe> probes_for(const caps::Capabilities& capabilities) {
   return probes;
 }
 
-job::Job job_for(const Probe& probe, HlslDialect dialect) {
-  const ByteSpan dxil = dialect == HlslDialect::Main ? probe.main_dxil : probe.preview_dxil;
+job::Job job_for(const Probe& probe, Dialect dialect) {
+  const ByteSpan dxil = dialect == Dialect::Main ? probe.main_dxil : probe.preview_dxil;
   const auto shader = std::make_shared<job::Shader>();
   shader->dxil.assign(dxil.begin(), dxil.end());
   job::Job job;
@@ -63,7 +62,7 @@ job::Job job_for(const Probe& probe, HlslDialect dialect) {
 }
 
 // The value need only arrive. Whether it is right is for the cases to say.
-bool understands(job::Device& device, const Probe& probe, HlslDialect dialect) try {
+bool understands(job::Device& device, const Probe& probe, Dialect dialect) try {
   const Bytes output = device.run(job_for(probe, dialect)).buffers.back().bytes;
   return read_unaligned<std::uint16_t>(&output[probe.written_at]) != 0;
 } catch (const job::Declined&) {
@@ -75,7 +74,7 @@ bool understands(job::Device& device, const Probe& probe, HlslDialect dialect) t
 }
 
 const Probe* first_misunderstood(job::Device& device, const std::vector<Probe>& probes,
-                                 HlslDialect dialect) {
+                                 Dialect dialect) {
   for (const Probe& probe : probes) {
     if (!understands(device, probe, dialect)) return &probe;
   }
@@ -95,7 +94,7 @@ void require_shader_model(const job::DeviceInfo& info) {
 
 }  // namespace
 
-std::unique_ptr<job::Device> check_dialect(std::unique_ptr<job::Device> device, HlslDialect dialect,
+std::unique_ptr<job::Device> check_dialect(std::unique_ptr<job::Device> device, Dialect dialect,
                                            const OpenDevice& reopen) {
   const job::DeviceInfo info = device->info();
   require_shader_model(info);
@@ -105,16 +104,15 @@ std::unique_ptr<job::Device> check_dialect(std::unique_ptr<job::Device> device, 
 
   // A trial may have removed the device, and the runtime makes no other while that one is held.
   device.reset();
-  const bool main = dialect == HlslDialect::Main;
-  const HlslDialect other = main ? HlslDialect::Preview : HlslDialect::Main;
+  const bool main = dialect == Dialect::Main;
+  const Dialect other = main ? Dialect::Preview : Dialect::Main;
   // A driver that fails in both dialects has a fault, which the cases will show.
   const bool mismatch = first_misunderstood(*reopen(), probes, other) == nullptr;
   if (!mismatch) return reopen();
   throw Unavailable(fmt::format(
       "dialect mismatch: {} ({}) runs {} in DXC's {} dialect, but not in the {} dialect that it "
       "was to be given; compile with {}",
-      info.name, info.description, failed->operation, kernel::dialect_name(other),
-      kernel::dialect_name(dialect),
+      info.name, info.description, failed->operation, name(other), name(dialect),
       main ? "DXC v1.10.2605.24 or .37" : "a build of DXC's main branch"));
 }
 

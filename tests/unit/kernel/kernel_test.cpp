@@ -121,13 +121,13 @@ TEST(Hlsl, SpellsEachDialect) {
   });
   EXPECT_THAT(write_hlsl(kernel), HasSubstr("InterlockedAccumulate(results, 64u, v);"));
   EXPECT_THAT(write_hlsl(kernel), HasSubstr("Load<4>(source, 4u, 64u, MatrixLayout::ColMajor);"));
-  const std::string preview = write_hlsl(kernel, HlslDialect::Preview);
+  const std::string preview = write_hlsl(kernel, Dialect::Preview);
   EXPECT_THAT(preview, HasSubstr("InterlockedAccumulate(v, results, 64u);"));
   EXPECT_THAT(preview, HasSubstr("Load(source, 4u, 64u, MatrixLayout::ColMajor, 4);"));
 }
 
 TEST(Hlsl, SaysWhatAHeaderLacks) {
-  const auto obstacle = [](HlslDialect dialect, const Body& body) {
+  const auto obstacle = [](Dialect dialect, const Body& body) {
     return hlsl_obstacle(build(body), dialect);
   };
   const auto packed_product = [](std::uint32_t length) -> Body {
@@ -148,7 +148,7 @@ TEST(Hlsl, SaysWhatAHeaderLacks) {
   };
   const Body bfloat = [](Shader& k) { k.splat("m", {BFloat16, {8, 8}}, 1); };
 
-  using enum HlslDialect;
+  using enum Dialect;
   EXPECT_EQ(obstacle(Main, packed_product(8)), std::nullopt);
   EXPECT_EQ(obstacle(Main, packed_array), std::nullopt);
   EXPECT_EQ(obstacle(Main, bfloat), std::nullopt);
