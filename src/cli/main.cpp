@@ -10,6 +10,7 @@
 #include "cli/help.h"
 #include "support/error.h"
 #include "support/printable.h"
+#include "support/shortage.h"
 #include "support/version.h"
 
 namespace tilecheck::cli {
@@ -39,7 +40,7 @@ ExitCode dispatch(std::span<const std::string> arguments) {
 
 int complain(const std::exception& error, ExitCode code) {
   std::fflush(stdout);
-  std::fprintf(stderr, "tilecheck: %s\n", printable(error.what()).c_str());
+  std::fprintf(stderr, "tilecheck: %s\n", printable(message_of(error)).c_str());
   return static_cast<int>(code);
 }
 

@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <random>
 #include <string>
 
 #include "support/error.h"
@@ -57,15 +56,11 @@ std::optional<Bytes> find_cached(std::string_view key) {
 void add_to_cache(std::string_view key, ByteSpan compiled) {
   const auto path = entry_path(key);
   if (!path) return;
-  // Renaming makes the entry appear whole.
-  const fs::path draft = fs::path(*path) += fmt::format(".{:08x}", std::random_device()());
   std::error_code ignored;
   fs::create_directories(path->parent_path(), ignored);
   try {
-    write_text_file(draft, entry(key, as_text(compiled)));
-    fs::rename(draft, *path);
-  } catch (const std::runtime_error&) {
-    fs::remove(draft, ignored);
+    write_text_file(*path, entry(key, as_text(compiled)));
+  } catch (const Unavailable&) {  // NOLINT(bugprone-empty-catch): a cache only saves time.
   }
 }
 

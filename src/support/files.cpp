@@ -8,24 +8,28 @@
 #include <system_error>
 
 #include "support/error.h"
+#include "support/output.h"
+#include "support/shortage.h"
 
 namespace tilecheck {
 namespace {
 
-std::string last_error() {
-  return std::generic_category().message(errno);
+[[noreturn]] void fail_to_read(const std::filesystem::path& path) {
+  const std::error_code cause(errno, std::generic_category());
+  const std::string text = fmt::format("cannot read {}: {}", path.string(), cause.message());
+  if (is_shortage(cause)) throw Unavailable(text);
+  throw InputError(text);
 }
 
 template <typename Content>
 Content read_whole(const std::filesystem::path& path, std::uint64_t limit) {
-  const auto refuse = [&](std::string_view cause) {
-    return InputError(fmt::format("cannot read {}: {}", path.string(), cause));
-  };
   const auto check_size = [&](std::uint64_t size) {
-    if (size > limit) throw refuse(fmt::format("it is larger than the limit of {} bytes", limit));
+    if (size <= limit) return;
+    throw InputError(fmt::format("cannot read {}: it is larger than the limit of {} bytes",
+                                 path.string(), limit));
   };
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw refuse(last_error());
+  if (!file) fail_to_read(path);
 
   Content content;
   std::error_code no_size;  // A pipe has none.
@@ -38,7 +42,7 @@ Content read_whole(const std::filesystem::path& path, std::uint64_t limit) {
     content.insert(content.end(), chunk.begin(), chunk.begin() + file.gcount());
     check_size(content.size());
   }
-  if (file.bad()) throw refuse(last_error());
+  if (file.bad()) fail_to_read(path);
   return content;
 }
 
@@ -59,10 +63,9 @@ std::string read_text_file(const std::filesystem::path& path, std::uint64_t limi
 }
 
 void write_text_file(const std::filesystem::path& path, std::string_view text) {
-  std::ofstream file(path, std::ios::binary);
-  file << text;
-  file.close();
-  if (!file) throw Unavailable(fmt::format("cannot write {}: {}", path.string(), last_error()));
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
 }
 
 void write_file(const std::filesystem::path& path, ByteSpan bytes) {

@@ -14,7 +14,7 @@ Bytes read_file(const std::filesystem::path& path, std::uint64_t limit);
 // Drops a UTF-8 byte-order mark, and refuses UTF-16 by name.
 std::string read_text_file(const std::filesystem::path& path, std::uint64_t limit);
 
-// Both throw Unavailable, naming the file and the cause, unless every byte was written.
+// Both write the file whole or not at all, as OutputFile does, and throw Unavailable.
 void write_file(const std::filesystem::path& path, ByteSpan bytes);
 void write_text_file(const std::filesystem::path& path, std::string_view text);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace tilecheck {
 namespace {
@@ -34,6 +35,10 @@ std::size_t printable_length(std::string_view text) {
   return code >= kSmallestOfLength[length] && is_printable(code) ? length : 0;
 }
 
+std::string escaped(char byte) {
+  return fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -45,9 +50,25 @@ std::string printable(std::string_view text) {
       result += text.substr(0, length);
       text.remove_prefix(length);
     } else {
-      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+      result += escaped(text.front());
       text.remove_prefix(1);
     }
+  }
+  return result;
+}
+
+std::string one_line(std::string_view text) {
+  std::string result = printable(text);
+  // The last two are Unicode's line and paragraph separators.
+  for (const std::string_view line_end : {"\n", "\xe2\x80\xa8", "\xe2\x80\xa9"}) {
+    const std::string rest = std::exchange(result, {});
+    std::size_t from = 0;
+    for (std::size_t at = 0; (at = rest.find(line_end, from)) != std::string::npos;) {
+      result.append(rest, from, at - from);
+      for (const char byte : line_end) result += escaped(byte);
+      from = at + line_end.size();
+    }
+    result.append(rest, from);
   }
   return result;
 }

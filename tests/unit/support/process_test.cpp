@@ -56,5 +56,12 @@ TEST(Printable, KeepsTextAndEscapesTheRest) {
   EXPECT_EQ(printable("\xff\xc0\x80\xed\xa0\x80\xe2\x82"), R"(\xff\xc0\x80\xed\xa0\x80\xe2\x82)");
 }
 
+TEST(Printable, OneLineHasNoWayToStartAnother) {
+  EXPECT_EQ(one_line("\xc3\xa9\t\n1 passed\r\n\r\v"),
+            "\xc3\xa9\t"
+            R"(\x0a1 passed\x0a\x0d\x0b)");
+  EXPECT_EQ(one_line("\xc2\x85\xe2\x80\xa8\xe2\x80\xa9"), R"(\xc2\x85\xe2\x80\xa8\xe2\x80\xa9)");
+}
+
 }  // namespace
 }  // namespace tilecheck
