@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "pipeline/limits.h"
 #include "pipeline/read_buffer.h"
@@ -288,7 +289,7 @@ class Reader {
           resource.refuse(
               fmt::format("there are more than the limit of {} bindings", kMaxBindings));
         }
-        arguments.sets.back().push_back(read_resource(resource));
+        used_.insert(arguments.sets.back().emplace_back(read_resource(resource)).buffer);
       }
     }
     if (const auto settings = node.find("RuntimeSettings")) {
@@ -298,13 +299,17 @@ class Reader {
     return std::make_shared<const Arguments>(std::move(arguments));
   }
 
-  void read_root_arguments(const Node& node, Arguments& arguments) const {
+  void read_root_arguments(const Node& node, Arguments& arguments) {
     constexpr std::uint32_t kMaxRootParameters = 64;  // Direct3D's own limit.
     node.allow_keys({"RootParameters"});
     std::size_t tables = 0;
     for (const Node& item : items_up_to(node.find("RootParameters"), kMaxRootParameters)) {
-      arguments.root.push_back(read_root_argument(item));
-      if (arguments.root.back().kind == ParameterKind::Table) ++tables;
+      const RootArgument& argument = arguments.root.emplace_back(read_root_argument(item));
+      if (argument.kind == ParameterKind::Table) {
+        ++tables;
+      } else {
+        used_.insert(argument.resource.buffer);
+      }
     }
     if (!arguments.root.empty() && tables != arguments.sets.size()) {
       node.refuse(fmt::format("there are {} descriptor sets, but {} DescriptorTable parameters",
@@ -320,7 +325,10 @@ class Reader {
       node.refuse("a step is either one Dispatch or one ConvertLayout");
     }
     if (conversion) {
-      pipeline_.steps.emplace_back(read_conversion(*conversion));
+      const LayoutConversion step = read_conversion(*conversion);
+      used_.insert({step.from.buffer, step.to.buffer});
+      converted_into_.insert(step.to.buffer);
+      pipeline_.steps.emplace_back(step);
       return;
     }
     Dispatch step = base;
@@ -416,6 +424,30 @@ class Reader {
                    read_subnormals_may_flush(node)};
   }
 
+  void refuse_if_it_cannot_fail(const Node& node, const Result& result) const {
+    const auto refuse = [&](std::string_view reason) {
+      node.refuse(
+          fmt::format("the result {} tests nothing: {}", yaml::excerpt(result.label), reason));
+    };
+    const std::string actual = yaml::excerpt(pipeline_.buffer(result.actual).name);
+    const std::string expected = yaml::excerpt(pipeline_.buffer(result.expected).name);
+    // Listed elements are held to their own values, whatever Expected is.
+    const auto* alternatives = std::get_if<AlternativesRule>(&result.rule);
+    if (result.actual == result.expected &&
+        (alternatives == nullptr || alternatives->elements.empty())) {
+      refuse(fmt::format("it compares {} with itself", actual));
+    }
+    const auto stays_empty = [&](BufferIndex index) {
+      return pipeline_.buffer(index).size == 0 && !converted_into_.contains(index);
+    };
+    if (result.length == 0U || (stays_empty(result.actual) && stays_empty(result.expected))) {
+      refuse("it compares 0 bytes");
+    }
+    if (!used_.contains(result.actual) && !used_.contains(result.expected)) {
+      refuse(fmt::format("no step uses {} or {}", actual, expected));
+    }
+  }
+
   void read_result(const Node& node) {
     node.allow_keys({"Result", "Rule", "Actual", "Expected", "ULPT", "Epsilon", "DenormMode",
                      "ZeroTolerance", "Elements", "Length"});
@@ -427,12 +459,15 @@ class Reader {
       result.length = length->integer(0, pipeline_.buffer(result.expected).size);
     }
     result.rule = read_rule(node, result);
+    refuse_if_it_cannot_fail(node, result);
     pipeline_.results.push_back(std::move(result));
   }
 
   std::filesystem::path folder_;
   Pipeline pipeline_;
   std::map<std::string, BufferIndex, std::less<>> by_name_;
+  std::set<BufferIndex> used_;
+  std::set<BufferIndex> converted_into_;
   std::uint32_t resources_ = 0;
 };
 

@@ -210,6 +210,27 @@ class Results(PipelineTest):
         self.compare("1.25, 0", "1, 0", "BufferFloatEpsilon, Epsilon: 0.26", 0, "Half")
         self.compare("1, 9", "1, 2", "BufferExact, Length: 4", 0)
 
+    def test_a_result_that_cannot_fail_is_refused(self):
+        others = "".join(
+            f"  - {{ Name: {name}, Format: Hex32, Data: [{data}] }}\n"
+            for name, data in (("Want", "1"), ("Too", "1"), ("None", ""), ("Nil", ""))
+        )
+
+        def judging(keys):
+            return copying("Format: Hex32, Data: [1]", rest=f"{others}{SETS}Results: [{{ Result: R, {keys} }}]")
+
+        for keys, cause in (
+            ("Actual: Out, Expected: Out, Rule: BufferExact", "compares 'Out' with itself"),
+            ("Actual: Out, Expected: Out, Rule: BufferAlternatives, Elements: []", "with itself"),
+            ("Actual: Out, Expected: Want, Rule: BufferExact, Length: 0", "compares 0 bytes"),
+            ("Actual: None, Expected: Nil, Rule: BufferExact", "compares 0 bytes"),
+            ("Actual: Too, Expected: Want, Rule: BufferExact", "no step uses 'Too' or 'Want'"),
+        ):
+            self.refused(judging(keys), "p.yaml:10:", "'R' tests nothing", cause)
+        listed = "Actual: Out, Expected: Out, Rule: BufferAlternatives, Elements: [{{ Offset: 0, OneOf: [{}] }}]"
+        self.exec(judging(listed.format(1)))
+        self.exec(judging(listed.format(2)), code=1)
+
     def test_alternatives(self):
         rule = "BufferAlternatives, Elements: [{ Offset: 4, Count: 2, OneOf: [7], Between: [2, 3], AnyNaN: true }]"
         self.compare("1, 2.5, 7", "1, 0, 0", rule, 0)
