@@ -28,7 +28,7 @@ foreach(list IN LISTS unit_lists)
 endforeach()
 
 # The Direct3D 12 test double is a shared library with the CPU device in it.
-foreach(used IN ITEMS support spec program caps job dxil devices_cpu)
+foreach(used IN ITEMS support worker spec program caps job dxil devices_cpu)
   set_target_properties(tilecheck_${used} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   # So that the program's own code is as fast as without -fPIC.
   target_compile_options(tilecheck_${used} PRIVATE -fno-semantic-interposition)

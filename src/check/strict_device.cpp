@@ -21,8 +21,9 @@ class StrictDevice final : public job::Device {
     job::Execution execution = device_->run(std::move(job));
     for (const Finding& finding : checker_.take_findings()) {
       if (finding.severity != Severity::Error) continue;
-      throw job::DeviceFailure("check", fmt::format("{}: error: {} [{}]", describe(finding.party),
-                                                    finding.text, name(finding.kind)));
+      throw job::DeviceFailure(
+          Stage::Check, fmt::format("{}: error: {} [{}]", describe(finding.party), finding.text,
+                                    name(finding.kind)));
     }
     return execution;
   }

@@ -11,10 +11,10 @@
 #include "cli/exec_report.h"
 #include "cli/shader_file.h"
 #include "cli/supervise.h"
-#include "job/activity.h"
 #include "pipeline/results.h"
 #include "support/choices.h"
 #include "support/error.h"
+#include "worker/stage.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -48,7 +48,8 @@ void require_support(const job::Job& job, const caps::Capabilities& capabilities
     if (caps::requirements(program, 0).empty()) continue;
     const auto outcome = caps::choose_wave_size(program, capabilities, 0).applicability;
     if (outcome.verdict == caps::Verdict::Skip) throw job::Declined(outcome.reason);
-    if (outcome.verdict == caps::Verdict::Fail) throw job::DeviceFailure("caps", outcome.reason);
+    if (outcome.verdict == caps::Verdict::Fail)
+      throw job::DeviceFailure(tilecheck::Stage::Caps, outcome.reason);
   }
 }
 
@@ -73,7 +74,7 @@ class Session {
       throw Unavailable(fmt::format("{} cannot run {}: {}", options_.device.name, options_.shader,
                                     declined.what()));
     } catch (const job::DeviceFailure& failure) {
-      fail(fmt::format("failed at the stage '{}': {}", failure.stage(), failure.what()));
+      fail(fmt::format("failed at the stage '{}': {}", name(failure.stage()), failure.what()));
     } catch (const job::DeviceLost& lost) {
       fail(fmt::format("was lost: {}", lost.what()));
     }
@@ -109,12 +110,12 @@ class Session {
     devices::DeviceOptions device_options = options_.device;
     device_options.d3d12.dialect = dialect_;
     auto device = devices::open_device(device_options, observer);
-    const auto announce = [this](job::Activity activity) {
+    const auto announce = [this](const Activity& activity) {
       enter_(Stage::Running,
-             activity.stage.empty() ? "running " + options_.shader : std::string(activity.clause));
+             activity.clause.empty() ? "running " + options_.shader : std::string(activity.clause));
     };
     announce({});
-    job::listen_to_activities(announce);
+    listen_to_stages(announce);
     return device;
   }
 

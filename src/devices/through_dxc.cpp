@@ -8,9 +8,9 @@
 
 #include "caps/requirements.h"
 #include "compile/dxc.h"
-#include "job/activity.h"
 #include "kernel/hlsl.h"
 #include "support/error.h"
+#include "worker/stage.h"
 
 #ifdef TILECHECK_HAS_DXIL
 #include "dxil/reader.h"
@@ -26,9 +26,9 @@ program::Program read_back(ByteSpan container) {
   try {
     return dxil::read_container(container, "DXC's output").program;
   } catch (const InputError& error) {
-    throw job::DeviceFailure("dxil", error.what());
+    throw job::DeviceFailure(Stage::Dxil, error.what());
   } catch (const Unavailable& error) {
-    throw job::DeviceFailure("dxil", error.what());
+    throw job::DeviceFailure(Stage::Dxil, error.what());
   }
 }
 #endif
@@ -38,11 +38,11 @@ void require_same_launch(const program::Program& compiled, const kernel::Kernel&
   const auto& waves = compiled.wave_size;
   if (!waves || waves->min != kernel.wave_size || waves->max != kernel.wave_size) {
     throw job::DeviceFailure(
-        "dxil", fmt::format("the DXIL does not fix the wave size at {}", kernel.wave_size));
+        Stage::Dxil, fmt::format("the DXIL does not fix the wave size at {}", kernel.wave_size));
   }
   if (compiled.threads != std::array<std::uint32_t, 3>{kernel.group_size, 1, 1}) {
     throw job::DeviceFailure(
-        "dxil", fmt::format("the DXIL does not have numthreads({}, 1, 1)", kernel.group_size));
+        Stage::Dxil, fmt::format("the DXIL does not have numthreads({}, 1, 1)", kernel.group_size));
   }
 }
 
@@ -63,7 +63,7 @@ void require_no_new_needs(const job::Shader& compiled, const job::Shader& source
   for (const caps::Query& need : needs_but_for_biases(compiled, wave_size)) {
     if (std::find(asked.begin(), asked.end(), need) != asked.end()) continue;
     throw job::DeviceFailure(
-        "dxil", fmt::format("the DXIL needs {}, which the HLSL does not", describe(need)));
+        Stage::Dxil, fmt::format("the DXIL needs {}, which the HLSL does not", describe(need)));
   }
 }
 
@@ -101,7 +101,7 @@ class ThroughDxc final : public job::Device {
     compile_shaders(compiled);
     std::vector<job::Suspect> found = inner_->suspects(compiled);
     try {
-      found.push_back({"miscompiled", "the case passes without DXC", inner_->run(job)});
+      found.push_back({Stage::Miscompiled, "the case passes without DXC", inner_->run(job)});
     } catch (const InputError&) {     // NOLINT(bugprone-empty-catch): the device runs only DXIL.
     } catch (const job::Declined&) {  // NOLINT(bugprone-empty-catch): so it proves nothing.
     }
@@ -140,10 +140,10 @@ class ThroughDxc final : public job::Device {
     }
     job::Shader result;
     try {
-      const job::Busy busy(job::kDxcCompiles);
+      const InStage stage(Stage::Dxc);
       result.dxil = compile::compile_source(dxc_, kernel::write_hlsl(*source.kernel, dxc_.dialect));
     } catch (const compile::CompileError& error) {
-      throw job::DeviceFailure("dxc", error.what());
+      throw job::DeviceFailure(Stage::Dxc, error.what());
     }
 #ifdef TILECHECK_HAS_DXIL
     result.program = read_back(result.dxil);

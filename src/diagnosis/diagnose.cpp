@@ -51,7 +51,7 @@ std::size_t size_of_output(const Finished& failure) {
 std::vector<Kind> kinds_of(const Group& failures) {
   std::map<std::array<std::string_view, 4>, Group> by_key;
   for (const Finished& failure : failures) {
-    by_key[{failure.result->stage, failure.parameter("operation"), failure.parameter("type"),
+    by_key[{name(failure.result->stage), failure.parameter("operation"), failure.parameter("type"),
             failure.parameter("scope")}]
         .push_back(failure);
   }

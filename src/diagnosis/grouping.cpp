@@ -161,7 +161,7 @@ std::string shared_wave_sizes(const Group& failures) {
 
 // Empty for a wrong result, which is the usual case.
 std::string manner_of(const cases::Result& result) {
-  return result.stage == "result" ? "" : "stage " + result.stage;
+  return result.stage == Stage::Result ? "" : std::string("stage ").append(name(result.stage));
 }
 
 }  // namespace

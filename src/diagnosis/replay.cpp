@@ -56,8 +56,8 @@ std::optional<Output> replay(const cases::TestJob& test_job, const cpu::Profile&
 }
 
 bool is_replayable(const cases::Result& result) {
-  if (result.stage == "caps") return true;
-  return result.evidence && (result.stage == "pipeline" || !result.evidence->buffers.empty());
+  if (result.stage == Stage::Caps) return true;
+  return result.evidence && (result.stage == Stage::Pipeline || !result.evidence->buffers.empty());
 }
 
 StandIn::StandIn(const Setting& setting) : options_{.seed = setting.seed} {
@@ -107,7 +107,7 @@ Faults StandIn::breaking(const cases::Case& test, const Faults& faults) const {
 
 FailureReplay::FailureReplay(const Finished& failure, const StandIn& stand_in)
     : failure_(failure), stand_in_(stand_in) {
-  if (failure.result->stage == "caps") return;
+  if (failure.result->stage == Stage::Caps) return;
   const cases::Evidence& evidence = *failure.result->evidence;
   test_job_ = stand_in.test_job(*failure.test, evidence.launch);
   sites_ = cpu::sites_of(dispatch_of(*test_job_).shader->program);

@@ -19,7 +19,7 @@ std::unique_ptr<job::Device> device_with(const cpu::Profile& profile, const Faul
 // What the CPU device leaves of a test job under some faults.
 struct Output {
   std::vector<Bytes> buffers;
-  std::optional<std::string> failed_stage;  // Then there are no buffers.
+  std::optional<Stage> failed_stage;  // Then there are no buffers.
 
   bool is_legal(const cases::TestJob& test_job) const;
 };

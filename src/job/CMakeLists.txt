@@ -1,1 +1,1 @@
-tilecheck_folder(USES caps)
+tilecheck_folder(USES caps worker)

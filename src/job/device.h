@@ -8,8 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "caps/applicability.h"
 #include "caps/capabilities.h"
 #include "job/job.h"
+#include "worker/stage.h"
 
 namespace tilecheck::job {
 
@@ -42,7 +44,7 @@ struct DriverShader {
 
 // A part of a device that may be to blame for a wrong result.
 struct Suspect {
-  std::string stage;   // As that of a DeviceFailure.
+  Stage stage = Stage::None;
   std::string clause;  // It ends a failure's reason: "the case passes without DXC".
   // The job's outcome without that part, which is to blame only if this is right. None if the
   // device has seen the part go wrong by itself.
@@ -58,14 +60,12 @@ class Declined : public std::runtime_error {
 // The device or its compiler went wrong on a job that it should run. A case fails.
 class DeviceFailure : public std::runtime_error {
  public:
-  DeviceFailure(std::string stage, const std::string& what)
-      : std::runtime_error(what), stage_(std::move(stage)) {}
+  DeviceFailure(Stage stage, const std::string& what) : std::runtime_error(what), stage_(stage) {}
 
-  // "dxc", "dxil", "glslang", "pipeline", "conversion", "dispatch", "validation"
-  const std::string& stage() const { return stage_; }
+  Stage stage() const { return stage_; }
 
  private:
-  std::string stage_;
+  Stage stage_;
 };
 
 // The device cannot be used again. A case is recorded as a crash, and a new worker goes on.
@@ -73,6 +73,12 @@ class DeviceLost : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// The wave size that the dispatch asks for, or else as caps::choose_wave_size, and whether these
+// capabilities allow the shader at that size.
+caps::WaveSizeChoice choose_wave_size(const Dispatch& dispatch,
+                                      const caps::Capabilities& capabilities,
+                                      std::uint32_t favourite);
 
 class Device {
  public:

@@ -65,6 +65,8 @@ struct Dispatch {
   std::shared_ptr<const Shader> shader;
   std::vector<Binding> bindings;
   std::array<std::uint32_t, 3> groups = {1, 1, 1};
+  // A device runs at this size or declines. Without it, the device chooses.
+  std::optional<std::uint32_t> wave_size;
 };
 
 struct MatrixInBuffer {

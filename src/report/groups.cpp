@@ -65,14 +65,14 @@ std::string title_without_diagnosis(const cases::Result& result) {
   const std::string cause = one_line(result.reason.substr(0, result.reason.find(" (failed in ")));
   if (result.status == Status::Crash) return "Crash: " + cause;
   if (result.status == Status::Timeout) return "Time-out: " + cause;
-  if (result.stage == "result") return "A wrong result that was not diagnosed";
-  return fmt::format("A failure at the stage '{}'", result.stage);
+  if (result.stage == Stage::Result) return "A wrong result that was not diagnosed";
+  return fmt::format("A failure at the stage '{}'", name(result.stage));
 }
 
 // Where another stage is to blame, the lack of a match says nothing.
 std::string title_without_match(const cases::Result& result) {
-  return result.stage == "result" ? "No planted fault gives the same output"
-                                  : title_without_diagnosis(result);
+  return result.stage == Stage::Result ? "No planted fault gives the same output"
+                                       : title_without_diagnosis(result);
 }
 
 using Words = std::vector<std::string_view>;

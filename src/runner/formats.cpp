@@ -67,6 +67,12 @@ cases::Status read_status(const Json& json) {
   return *status;
 }
 
+Stage read_stage(const Json& json) {
+  const std::optional<Stage> stage = parse_stage(json.get<std::string>());
+  if (!stage) throw InputError(fmt::format("{} is not a stage", json.dump()));
+  return *stage;
+}
+
 std::vector<bool> read_flags(const std::string& digits, std::uint64_t count) {
   if (digits.size() != divide_up<std::uint64_t>(count, 4) ||
       digits.find_first_not_of(kHexDigits) != std::string::npos) {
@@ -266,7 +272,7 @@ std::string write_outcome(const Outcome& outcome) {
   const cases::Result& result = outcome.result;
   Json json = {{"name", result.name}, {"status", name(result.status)}};
   if (result.status != cases::Status::Pass) json["reason"] = result.reason;
-  put_unless_empty(json, "stage", result.stage);
+  put_unless_empty(json, "stage", name(result.stage));
   if (outcome.expected) json["expected"] = name(*outcome.expected);
   put_unless_empty(json, "cause", outcome.cause);
   put_unless_empty(json, "matches", result.matches);
@@ -291,7 +297,7 @@ Outcome read_outcome(std::string_view line) {
       throw InputError(fmt::format("'{}' is not the name of a case", result.name));
     }
     take(json, "reason", result.reason);
-    take(json, "stage", result.stage);
+    if (json.contains("stage")) result.stage = read_stage(json.at("stage"));
     if (json.contains("expected")) outcome.expected = read_status(json.at("expected"));
     take(json, "cause", outcome.cause);
     take(json, "matches", result.matches);

@@ -16,9 +16,6 @@ namespace tilecheck::runner {
 // What the name of a case is made of.
 inline constexpr std::string_view kNameLetters = "abcdefghijklmnopqrstuvwxyz0123456789_.";
 
-// The stage of a case that a skip list kept from running.
-inline constexpr std::string_view kSkipListStage = "skip-list";
-
 // A case's result, with what the run knows about it. It is one line of results.jsonl.
 struct Outcome {
   cases::Result result;  // Without `exercised`, which `advertised` stands for.

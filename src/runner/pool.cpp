@@ -40,7 +40,7 @@ Outcome run_repeatedly(Worker& worker, const std::string& name, unsigned repeat)
     result.reason += fmt::format(" (failed in {} of {} runs)", runs.failed, runs.total());
   } else if (runs.skipped > 0 && runs.passed > 0) {
     result.status = Status::Fail;
-    result.stage = "caps";
+    result.stage = Stage::Caps;
     result.reason += fmt::format(" (skipped in only {} of {} runs)", runs.skipped, runs.total());
   }
   return std::move(*kept);

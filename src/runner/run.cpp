@@ -188,7 +188,7 @@ class Session {
       accept(at, {.result = {.name = catalogue_.cases[at].name,
                              .status = Status::Skip,
                              .reason = fmt::format("{} lists {}", *options_.skips, *listed_as[at]),
-                             .stage = std::string(kSkipListStage)}});
+                             .stage = Stage::SkipList}});
     }
     std::erase_if(remaining, [&](std::size_t at) { return listed_as[at] != nullptr; });
   }
@@ -239,7 +239,7 @@ class Session {
     if (failures.empty()) return;
 
     const bool has_output = std::ranges::any_of(
-        failures, [](const auto& failure) { return failure.second->stage == "result"; });
+        failures, [](const auto& failure) { return failure.second->stage == Stage::Result; });
     const diagnosis::Setting setting{options_.cases.seed,
                                      has_output ? capability_table() : std::nullopt};
     const InterruptScope interrupts;

@@ -13,12 +13,12 @@
 #include "cases/catalogue.h"
 #include "cases/framework/show_case.h"
 #include "devices/cpu/profile.h"
-#include "job/activity.h"
 #include "runner/formats.h"
 #include "support/child.h"
 #include "support/error.h"
 #include "support/printable.h"
 #include "support/random.h"
+#include "worker/stage.h"
 
 namespace tilecheck::runner {
 namespace {
@@ -177,8 +177,8 @@ void serve(const devices::DeviceOptions& device_options, const cases::CaseOption
   // What a driver prints just before it crashes must not die in a buffer.
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   std::setvbuf(stderr, nullptr, _IONBF, 0);
-  job::listen_to_activities([parent](job::Activity activity) {
-    parent.send(encode({reply::kBusy, std::string(activity.stage), std::string(activity.clause)}));
+  listen_to_stages([parent](const Activity& activity) {
+    parent.send(encode({reply::kBusy, std::string(name(activity.stage)), activity.clause}));
   });
   Service service(device_options, case_options);
   for (std::string received; parent.read(received);) {

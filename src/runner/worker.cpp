@@ -108,7 +108,7 @@ std::optional<Message> Worker::take_reply() {
   std::optional<Message> message;
   try {
     while ((message = take_message(bytes)) && message->front() == reply::kBusy) {
-      stage_ = message->at(1);
+      stage_ = parse_stage(message->at(1)).value();
       clause_ = message->at(2);
     }
   } catch (const std::exception&) {
@@ -138,7 +138,7 @@ Message Worker::receive(Seconds limit) {
 
 Message Worker::call(const Message& request, Seconds limit) {
   last_output_.clear();
-  stage_.clear();
+  stage_ = Stage::None;
   clause_.clear();
   if (child_) child_->send(encode(request));
   Message answer = child_ ? receive(limit) : service_->answer(request);
@@ -209,7 +209,7 @@ Outcome Worker::run(const std::string& name) {
     }
   } catch (const NoAnswer& failure) {
     outcome.result = {.name = name, .status = failure.status(), .reason = failure.cause()};
-    outcome.result.stage = failure.status() == Status::Fail ? "case" : stage_;
+    outcome.result.stage = failure.status() == Status::Fail ? Stage::Case : stage_;
   } catch (const InputError& error) {
     // A driver can write anywhere in its process, and so into a reply.
     discard();

@@ -89,7 +89,7 @@ class Worker {
   ChildOutput received_;
   std::string last_output_;
   // The job::Activity that the worker announced last, in answering the last request.
-  std::string stage_;
+  Stage stage_ = Stage::None;
   std::string clause_;
 };
 

@@ -8,6 +8,7 @@
 #include "caps/query.h"
 #include "oracle/mismatch.h"
 #include "support/bytes.h"
+#include "worker/stage.h"
 
 namespace tilecheck::cases {
 
@@ -32,8 +33,8 @@ struct Evidence {
 struct Result {
   std::string name;
   Status status = Status::Pass;
-  std::string reason;  // One line, unless it passed.
-  std::string stage;   // Where it failed; docs/formats.md lists the names.
+  std::string reason;         // One line, unless it passed.
+  Stage stage = Stage::None;  // Where it failed.
   std::vector<std::string> emulated;
   std::vector<std::uint32_t> wave_sizes;  // Those that ran.
   std::vector<std::uint32_t> failed_wave_sizes;

@@ -31,27 +31,27 @@ class CaseRun {
     try {
       runs_a_shader(test_) ? run_shaders() : ask();
     } catch (const caps::QueryFailure& failure) {
-      fail("caps", failure.what());
+      fail(Stage::Caps, failure.what());
     } catch (const InputError& unsound_job) {
-      fail("case", unsound_job.what());
+      fail(Stage::Case, unsound_job.what());
     } catch (const std::logic_error& mistake) {
-      fail("case", mistake.what());
+      fail(Stage::Case, mistake.what());
     }
     return std::move(result_);
   }
 
  private:
-  bool fail(std::string stage, std::string reason) {
+  bool fail(Stage stage, std::string reason) {
     if (result_.status == Status::Fail) return false;
     result_.status = Status::Fail;
-    result_.stage = std::move(stage);
+    result_.stage = stage;
     result_.reason = std::move(reason);
     return true;
   }
 
   void ask() {
     Finding finding = std::get<CapabilityTest>(test_.procedure->kind)(device_.capabilities());
-    if (finding.status == Status::Fail) result_.stage = "caps";
+    if (finding.status == Status::Fail) result_.stage = Stage::Caps;
     result_.status = finding.status;
     result_.reason = std::move(finding.reason);
   }
@@ -61,7 +61,7 @@ class CaseRun {
     for (const PlannedLaunch& planned : all) {
       if (planned.applicability.verdict == caps::Verdict::Execute) launch(planned);
       if (planned.applicability.verdict != caps::Verdict::Fail) continue;
-      fail("caps", planned.applicability.reason);
+      fail(Stage::Caps, planned.applicability.reason);
       result_.failed_wave_sizes.push_back(planned.launch.wave_size);
     }
     if (result_.status == Status::Fail || !result_.wave_sizes.empty()) return;
@@ -86,9 +86,9 @@ class CaseRun {
     }
   }
 
-  bool fail_launch(const TestJob& test_job, std::string stage, std::string reason) {
+  bool fail_launch(const TestJob& test_job, Stage stage, std::string reason) {
     result_.failed_wave_sizes.push_back(test_job.launch.wave_size);
-    if (!fail(std::move(stage), std::move(reason))) return false;
+    if (!fail(stage, std::move(reason))) return false;
     result_.evidence = {.launch = test_job.launch,
                         .shader = write_hlsl(*dispatch_of(test_job).shader->kernel)};
     return true;
@@ -107,7 +107,7 @@ class CaseRun {
       throw job::Declined("the device's API does not say how a product rounds; LinAlg forbids " +
                           summary(mismatches.front()));
     }
-    if (!fail_launch(test_job, "result", summary(mismatches.front()))) return;
+    if (!fail_launch(test_job, Stage::Result, summary(mismatches.front()))) return;
     if (auto shader = device_.driver_shader(dispatch_of(test_job))) {
       result_.evidence->shader = std::move(shader->text);
     }

@@ -97,7 +97,7 @@ class Device final : public job::Device {
   void dispatch(const job::Dispatch& dispatch, job::Job& job, job::Execution& execution) {
     const job::Shader& shader = *dispatch.shader;
     const auto [wave_size, answer] =
-        caps::choose_wave_size(shader.program, capabilities(), profile_.choices.wave_size);
+        job::choose_wave_size(dispatch, capabilities(), profile_.choices.wave_size);
     if (answer.verdict != caps::Verdict::Execute) throw job::Declined(answer.reason);
     if (fault_) fault_->create_pipeline(shader.program, wave_size);
     if (observer_ != nullptr) observer_->begin_dispatch(dispatch, wave_size);

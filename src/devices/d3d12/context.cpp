@@ -38,7 +38,7 @@ void Context::check_removal() const {
       fmt::format("the device was removed: {}{}", describe_result(reason), take_debug_errors()));
 }
 
-void Context::check(HRESULT result, std::string_view call, const char* stage) const {
+void Context::check(HRESULT result, std::string_view call, Stage stage) const {
   if (SUCCEEDED(result)) return;
   check_removal();
   throw job::DeviceFailure(
@@ -47,7 +47,8 @@ void Context::check(HRESULT result, std::string_view call, const char* stage) co
 
 void Context::check_debug_layer() const {
   const std::string errors = take_debug_errors();
-  if (!errors.empty()) throw job::DeviceFailure("validation", "the debug layer objects" + errors);
+  if (!errors.empty())
+    throw job::DeviceFailure(Stage::Validation, "the debug layer objects" + errors);
 }
 
 // Each error comes after "; ". Milder messages are only logged.

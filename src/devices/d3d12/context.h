@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "devices/d3d12/runtime.h"
+#include "worker/stage.h"
 
 namespace tilecheck::d3d12 {
 
@@ -18,7 +19,7 @@ class Context {
 
   // Throws DeviceLost if a failure comes from the device's removal, and otherwise a DeviceFailure
   // of this stage that carries the debug layer's errors.
-  void check(HRESULT result, std::string_view call, const char* stage = "dispatch") const;
+  void check(HRESULT result, std::string_view call, Stage stage = Stage::Dispatch) const;
   // Throws a DeviceFailure if the debug layer has reported an error since the last look.
   void check_debug_layer() const;
 

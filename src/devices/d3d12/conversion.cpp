@@ -48,9 +48,9 @@ ConversionDestination as_destination(const Context& context,
   device->GetLinearAlgebraMatrixConversionDestinationInfo(&destination);
   if (destination.size == 0 || destination.size > kLargestMatrixBytes) {
     throw job::DeviceFailure(
-        "dispatch", fmt::format("the device wants {} bytes for a {} {} matrix in {}",
-                                destination.size, name(conversion.shape),
-                                spec_name(conversion.component), spec_name(matrix.layout)));
+        Stage::Dispatch, fmt::format("the device wants {} bytes for a {} {} matrix in {}",
+                                     destination.size, name(conversion.shape),
+                                     spec_name(conversion.component), spec_name(matrix.layout)));
   }
   return destination;
 }

@@ -6,8 +6,8 @@
 
 #include "devices/d3d12/capabilities.h"
 #include "devices/d3d12/steps.h"
-#include "job/activity.h"
 #include "support/error.h"
+#include "worker/stage.h"
 
 namespace tilecheck::d3d12 {
 namespace {
@@ -47,7 +47,7 @@ class Device final : public job::Device {
         record_conversion(recording, std::get<job::LayoutConversion>(job.steps[i]));
       }
     }
-    const job::Busy busy(job::kDriverRuns);
+    const InStage stage(Stage::Dispatch);
     const auto start = std::chrono::steady_clock::now();
     memory.submit();
     const auto dispatch_time = std::chrono::steady_clock::now() - start;
@@ -61,6 +61,13 @@ class Device final : public job::Device {
     const Bytes& dxil = dispatch.shader->dxil;
     if (dxil.empty()) throw InputError("the Direct3D 12 device runs only DXIL");
     if (const auto obstacle = capabilities_.obstacle(dxil)) throw job::Declined(*obstacle);
+    if (dispatch.wave_size &&
+        caps::candidate_wave_sizes(dispatch.shader->program, capabilities_.limits(), 0) !=
+            std::vector{*dispatch.wave_size}) {
+      throw job::Declined(fmt::format(
+          "in Direct3D 12 only the shader can choose the wave size; give it [WaveSize({})]",
+          *dispatch.wave_size));
+    }
     return pipelines_.get(context_, dispatch);
   }
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <climits>
 
-#include "job/activity.h"
 #include "support/printable.h"
+#include "worker/stage.h"
 
 namespace tilecheck::d3d12 {
 namespace {
@@ -102,7 +102,7 @@ Com<ID3DBlob> serialize(const Context& context, const std::vector<RootParameter>
                     : context.opened().serialize_root_signature(&description, &blob, &errors);
   std::string call = "SerializeVersionedRootSignature";
   if (errors) call += " (" + printable(static_cast<const char*>(errors->GetBufferPointer())) + ")";
-  context.check(result, call, "pipeline");
+  context.check(result, call, Stage::Pipeline);
   return blob;
 }
 
@@ -122,14 +122,14 @@ Pipeline create(const Context& context, const job::Dispatch& dispatch) {
   context.check(
       context.device()->CreateRootSignature(0, signature.pShaderBytecode, signature.BytecodeLength,
                                             IID_PPV_ARGS(&pipeline.root_signature)),
-      "CreateRootSignature", "pipeline");
+      "CreateRootSignature", Stage::Pipeline);
   const D3D12_COMPUTE_PIPELINE_STATE_DESC description{
       .pRootSignature = pipeline.root_signature.Get(),
       .CS = {shader.dxil.data(), shader.dxil.size()}};
-  const job::Busy busy(job::kDriverCompiles);
+  const InStage stage(Stage::Pipeline);
   context.check(
       context.device()->CreateComputePipelineState(&description, IID_PPV_ARGS(&pipeline.state)),
-      "CreateComputePipelineState", "pipeline");
+      "CreateComputePipelineState", Stage::Pipeline);
   return pipeline;
 }
 

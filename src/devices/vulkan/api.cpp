@@ -21,7 +21,7 @@ std::string describe(VkResult result) {
   }
 }
 
-void check(VkResult result, std::string_view call, const char* stage) {
+void check(VkResult result, std::string_view call, Stage stage) {
   if (result >= VK_SUCCESS) return;
   const std::string text = fmt::format("{} gave {}", call, describe(result));
   if (result == VK_ERROR_DEVICE_LOST) throw job::DeviceLost(text);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "spec/component_type.h"
+#include "worker/stage.h"
 
 namespace tilecheck::vulkan {
 
@@ -50,7 +51,7 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(
 std::string describe(VkResult result);
 
 // On an error, throws DeviceLost, or else DeviceFailure of that stage.
-void check(VkResult result, std::string_view call, const char* stage = "dispatch");
+void check(VkResult result, std::string_view call, Stage stage = Stage::Dispatch);
 
 // Runs a query that is asked twice: for the count, then for the items.
 template <typename Item, typename Query, typename... Args>

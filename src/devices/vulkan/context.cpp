@@ -13,7 +13,7 @@ std::uint32_t compute_family(const Api& api, VkPhysicalDevice adapter) {
   for (std::uint32_t i = 0; i < count; ++i) {
     if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
   }
-  throw job::DeviceFailure("caps", "the device has no compute queue");
+  throw job::DeviceFailure(Stage::Caps, "the device has no compute queue");
 }
 
 }  // namespace

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <span>
 
-#include "job/activity.h"
 #include "spec/limits.h"
 #include "support/error.h"
 #include "support/ids.h"
+#include "worker/stage.h"
 
 namespace tilecheck::vulkan {
 namespace {
@@ -87,7 +87,7 @@ std::size_t Conversion::make_room(const job::MatrixInBuffer& matrix,
   std::size_t size = 0;
   query.pDstSize = &size;
   check(context_.api().ConvertCooperativeVectorMatrixNV(context_.device(), &query),
-        "vkConvertCooperativeVectorMatrixNV", "conversion");
+        "vkConvertCooperativeVectorMatrixNV", Stage::Conversion);
   buffer.bytes.resize(std::max<std::size_t>(buffer.bytes.size(), matrix.offset + size));
   return size;
 }
@@ -99,7 +99,7 @@ void Conversion::run(const Memory& memory) const {
   info.srcData.deviceAddress = memory.address(step_.source.buffer, step_.source.offset);
   info.pDstSize = &destination_size;
   info.dstData.deviceAddress = memory.address(step_.destination.buffer, step_.destination.offset);
-  const job::Busy busy(job::kDriverConverts);
+  const InStage stage(Stage::Conversion);
   context_.submit([&](VkCommandBuffer commands) {
     context_.api().CmdConvertCooperativeVectorMatrixNV(commands, 1, &info);
   });
@@ -123,9 +123,9 @@ void Conversion::run_on_host(std::vector<job::Buffer>& buffers) const {
   info.srcData.hostAddress = source.data();
   info.pDstSize = &destination_size;
   info.dstData.hostAddress = destination.data();
-  const job::Busy busy(job::kDriverConverts);
+  const InStage stage(Stage::Conversion);
   check(context_.api().ConvertCooperativeVectorMatrixNV(context_.device(), &info),
-        "vkConvertCooperativeVectorMatrixNV", "conversion");
+        "vkConvertCooperativeVectorMatrixNV", Stage::Conversion);
   std::copy_n(destination.begin(), place.size(), place.begin());
 }
 

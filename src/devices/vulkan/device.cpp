@@ -120,8 +120,8 @@ class VulkanDevice final : public job::Device {
                                      &job::Buffer::bytes);
     });
     if (!differs) return {};
-    return {
-        {"conversion", "the case passes if the host converts the layout", std::move(execution)}};
+    return {{Stage::Conversion, "the case passes if the host converts the layout",
+             std::move(execution)}};
   }
 
  private:

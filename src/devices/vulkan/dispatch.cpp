@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "job/activity.h"
 #include "support/error.h"
 #include "support/ids.h"
+#include "worker/stage.h"
 
 namespace tilecheck::vulkan {
 namespace {
@@ -132,8 +132,8 @@ std::chrono::nanoseconds Dispatch::run(const Memory& memory,
   VkDescriptorSet set = bind(pool.get(), memory, buffers);
   const Bytes constants = push_constants(buffers);
   VkPipelineLayout layout = pipeline_->layout.get();
-  const auto dispatch = [&](std::uint32_t groups, job::Activity activity) {
-    const job::Busy busy(activity);
+  const auto dispatch = [&](std::uint32_t groups, Stage stage) {
+    const InStage in_stage(stage);
     context_.submit([&](VkCommandBuffer commands) {
       api.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->pipeline.get());
       api.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0,
@@ -146,9 +146,9 @@ std::chrono::nanoseconds Dispatch::run(const Memory& memory,
     });
   };
   // lavapipe compiles at the first dispatch, even at one without groups.
-  if (context_.adapter().is_software()) dispatch(0, job::kDriverCompiles);
+  if (context_.adapter().is_software()) dispatch(0, Stage::Pipeline);
   const auto start = std::chrono::steady_clock::now();
-  dispatch(step_.groups[0], job::kDriverRuns);
+  dispatch(step_.groups[0], Stage::Dispatch);
   return std::chrono::steady_clock::now() - start;
 }
 

@@ -107,7 +107,7 @@ VkBool32 Instance::hear(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMess
 
 void Instance::check_messages() {
   const std::scoped_lock lock(mutex_);
-  if (!messages_.empty()) throw job::DeviceFailure("validation", std::exchange(messages_, {}));
+  if (!messages_.empty()) throw job::DeviceFailure(Stage::Validation, std::exchange(messages_, {}));
 }
 
 }  // namespace tilecheck::vulkan

@@ -47,7 +47,7 @@ std::optional<CooperativeMatrix> product_of(const Features& features, const Entr
     return std::nullopt;
   }
   if (shape.m == 0 || shape.k == 0 || shape.n == 0) {
-    throw job::DeviceFailure("caps", "the driver lists a cooperative matrix with a size of 0");
+    throw job::DeviceFailure(Stage::Caps, "the driver lists a cooperative matrix with a size of 0");
   }
   const bool of_group = entry.scope == VK_SCOPE_WORKGROUP_KHR;
   return CooperativeMatrix{.a = *a,

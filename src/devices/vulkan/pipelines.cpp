@@ -1,7 +1,7 @@
 #include "devices/vulkan/pipelines.h"
 
 #include "compile/dxc.h"
-#include "job/activity.h"
+#include "worker/stage.h"
 
 namespace tilecheck::vulkan {
 namespace {
@@ -38,18 +38,18 @@ Pipeline lay_out(const Context& context, const kernel::Kernel& kernel) {
 
 std::vector<std::uint32_t> spirv_of(const std::string& glsl,
                                     const compile::FloatControls& controls) {
-  const job::Busy busy(job::kGlslangCompiles);
+  const InStage stage(Stage::Glslang);
   try {
     return compile::compile_glsl(glsl, controls);
   } catch (const compile::CompileError& error) {
-    throw job::DeviceFailure("glslang", error.what());
+    throw job::DeviceFailure(Stage::Glslang, error.what());
   }
 }
 
 Pipeline Pipelines::build(const kernel::Kernel& kernel, const std::string& glsl) const {
   const Api& api = context_.api();
   const std::vector<std::uint32_t> spirv = spirv_of(glsl, controls_);
-  const job::Busy busy(job::kDriverCompiles);
+  const InStage stage(Stage::Pipeline);
   const auto module =
       context_.create("vkCreateShaderModule", api.CreateShaderModule, api.DestroyShaderModule,
                       {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -76,7 +76,7 @@ Pipeline Pipelines::build(const kernel::Kernel& kernel, const std::string& glsl)
   result.pipeline = context_.own(pipeline, api.DestroyPipeline);
   // A pipeline that drew a message is not kept, so the next case to use it hears the message too.
   instance_.check_messages();
-  check(outcome, "vkCreateComputePipelines", "pipeline");
+  check(outcome, "vkCreateComputePipelines", Stage::Pipeline);
   return result;
 }
 

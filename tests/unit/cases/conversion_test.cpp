@@ -41,7 +41,7 @@ class MisconvertingDevice final : public job::Device {
 
   std::vector<job::Suspect> suspects(const job::Job& job) override {
     if (host_ == Host::Absent) return {};
-    return {{"conversion", "the case passes if the host converts the layout",
+    return {{Stage::Conversion, "the case passes if the host converts the layout",
              host_ == Host::Right ? inner_->run(job) : run(job)}};
   }
 
@@ -61,14 +61,14 @@ TEST(Conversion, IsBlamedIfTheHostsPasses) {
   for (const char* name : {kExact, kRounding}) {
     const Result result = run(name, Host::Right);
     EXPECT_EQ(result.status, Status::Fail) << name;
-    EXPECT_EQ(result.stage, "conversion") << name;
+    EXPECT_EQ(result.stage, Stage::Conversion) << name;
     EXPECT_THAT(result.reason, EndsWith("the case passes if the host converts the layout"));
   }
 }
 
 TEST(Conversion, IsNotBlamedWithoutThatProof) {
   for (const Host host : {Host::AlsoWrong, Host::Absent}) {
-    EXPECT_EQ(run(kExact, host).stage, "result");
+    EXPECT_EQ(run(kExact, host).stage, Stage::Result);
     EXPECT_EQ(run(kRounding, host).status, Status::Skip);
   }
 }

@@ -100,7 +100,7 @@ std::vector<PlantedFault> answer_faults() {
                   pipeline.program.type_of(one.operands.front()).matrix->component == F64;
          });
          if (needs_it)
-           throw job::DeviceFailure("pipeline", "no instruction multiplies F64 matrices");
+           throw job::DeviceFailure(Stage::Pipeline, "no instruction multiplies F64 matrices");
        }},
   };
 }

@@ -78,7 +78,8 @@ std::vector<PlantedFault> memory_faults() {
        "Pipeline creation fails when a run-time value picks a store's layout.", Site::Store,
        [](const Pipeline& pipeline) {
          if (chooses_a_layout_at_run_time(pipeline)) {
-           throw job::DeviceFailure("pipeline", "the layout of a matrix store is not a constant");
+           throw job::DeviceFailure(Stage::Pipeline,
+                                    "the layout of a matrix store is not a constant");
          }
        }},
   };
