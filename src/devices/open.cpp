@@ -46,7 +46,8 @@ std::unique_ptr<job::Device> open_cpu(const DeviceOptions& options,
   return make(std::move(profile), {options.threads, options.fault, observer, assumed.has_value()});
 }
 
-std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {
+std::unique_ptr<job::Device> open_driver(const DeviceOptions& options,
+                                         const std::optional<caps::Table>& assumed) {
   const DeviceName name = split_name(options.name);
   if (name.family != "vulkan" && name.family != "d3d12") throw unknown_device(options.name);
   if (options.fault) {
@@ -57,6 +58,7 @@ std::unique_ptr<job::Device> open_driver(const DeviceOptions& options) {
                                .agility_sdk = options.d3d12.agility_sdk,
                                .warp_library = options.d3d12.warp_library,
                                .caps_revision = options.d3d12.caps_revision,
+                               .assumed_caps = assumed,
                                .debug_layer = options.validate,
                                .verbose = options.verbose});
   }
@@ -97,7 +99,7 @@ std::unique_ptr<job::Device> open_device(const DeviceOptions& options, cpu::Obse
 
   const auto open = [&] {
     auto opened =
-        is_cpu(options.name) ? open_cpu(options, assumed, observer) : open_driver(options);
+        is_cpu(options.name) ? open_cpu(options, assumed, observer) : open_driver(options, assumed);
     if (options.through_dxc) opened = through_dxc(std::move(opened), options.dxc);
     return opened;
   };

@@ -2,7 +2,7 @@
 set(folder ${PROJECT_BINARY_DIR}/d3d12_double)
 
 add_library(d3d12 SHARED capabilities.cpp com.cpp command_list.cpp device.cpp gpu.cpp pipeline.cpp
-                         runtime.cpp)
+                         runtime.cpp sdks.cpp)
 target_link_libraries(d3d12 PRIVATE tilecheck_devices_cpu tilecheck_dxil)
 target_link_options(d3d12 PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 

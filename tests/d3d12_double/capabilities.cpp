@@ -173,8 +173,7 @@ class Question {
   bool gives_tiles_;  // As revision 0.8 does.
 };
 
-HRESULT operation_support(std::span<Word> words) {
-  const std::string revision = setting("REVISION", "0.8");
+HRESULT operation_support(std::span<Word> words, const std::string& revision) {
   require(revision == "0.8" || revision == "0.9", "a query was sent in a guessed layout");
   const bool old = revision == "0.8";
   if (words.size_bytes() != (old ? 56 : 48)) return E_INVALIDARG;
@@ -214,8 +213,8 @@ std::vector<Words> entries_of(Word operation) {
   return entries;
 }
 
-HRESULT enumeration(std::span<Word> words) {
-  require(setting("REVISION") == "0.9", "only revision 0.9 has an enumeration");
+HRESULT enumeration(std::span<Word> words, const std::string& revision) {
+  require(revision == "0.9", "only revision 0.9 has an enumeration");
   if (words.size_bytes() != 16 || words[0] > kAccumulate) return E_INVALIDARG;
   if (is_wrong("old_driver")) return DXGI_ERROR_UNSUPPORTED;
   const std::vector<Words> entries = entries_of(words[0]);
@@ -242,6 +241,14 @@ HRESULT give(std::span<Word> words, const Data& data) {
 std::optional<ComponentType> component_type(std::uint32_t data_type) {
   const auto found = kTypes.find(data_type);
   return found == kTypes.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool is_multiplied(std::uint32_t data_type) {
+  return std::any_of(kVectors.begin(), kVectors.end(),
+                     [&](const auto& row) { return row.first[1] == data_type; }) ||
+         std::any_of(kProducts.begin(), kProducts.end(), [&](const Triple& types) {
+           return std::count(types.begin(), types.end(), data_type) != 0;
+         });
 }
 
 caps::Limits Hardware::limits() const {
@@ -279,8 +286,11 @@ caps::Answer Hardware::ask(const caps::Query& query) const {
   return {flags, {kGroupSizes[0], kGroupSizes[1], kGroupSizes[2]}};
 }
 
-HRESULT check_feature(std::uint32_t feature, std::span<Word> words, std::uint32_t shader_model) {
-  const bool has_linalg = setting("REVISION") != "none";
+HRESULT check_feature(std::uint32_t feature, std::span<Word> words, const SdkHeader& header,
+                      std::uint32_t shader_model) {
+  const std::string revision = setting("REVISION", header.revision);
+  const bool has_linalg = revision != "none";
+  require(feature < 77 || !is_wrong("stubs"), "the queries about linear algebra are stubs");
   switch (feature) {
     case D3D12_FEATURE_SHADER_MODEL:
       if (words[0] > (has_linalg ? 0x6A : 0x68)) return E_INVALIDARG;
@@ -296,12 +306,17 @@ HRESULT check_feature(std::uint32_t feature, std::span<Word> words, std::uint32_
     case D3D12_FEATURE_D3D12_OPTIONS4:
       return give(words, D3D12_FEATURE_DATA_D3D12_OPTIONS4{.Native16BitShaderOpsSupported =
                                                                !is_wrong("no_16_bit")});
-    case 72: return give(words, std::array<Word, 5>{Hardware().limits().group_shared_bytes});
+    case 72:
+      require(header.preview_option_bytes != 0, "the preview's options were asked for by a guess");
+      if (words.size_bytes() != header.preview_option_bytes) return E_INVALIDARG;
+      std::fill(words.begin(), words.end(), 0);
+      words[0] = Hardware().limits().group_shared_bytes;
+      return S_OK;
     case 77:
       if (!has_linalg) return is_wrong("not_implemented") ? E_NOTIMPL : E_INVALIDARG;
       return give(words, Word{is_wrong("tier") ? 1U : is_wrong("no_tier") ? 0U : 0x10U});
-    case 78: return operation_support(words);
-    case 80: return enumeration(words);
+    case 78: return operation_support(words, revision);
+    case 80: return enumeration(words, revision);
     default: return E_INVALIDARG;
   }
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <string>
+#include <utility>
 
 namespace tilecheck::d3d12_double {
 namespace {
@@ -15,10 +17,6 @@ constexpr std::size_t kSlots = 128;
 std::map<const Face*, std::shared_ptr<Object>>& living() {
   static auto* const objects = new std::map<const Face*, std::shared_ptr<Object>>;
   return *objects;
-}
-
-void unexpected_method() {
-  require(false, "a method was called that the double does not have");
 }
 
 }  // namespace
@@ -45,15 +43,38 @@ std::shared_ptr<Object> Object::find(const Face* face) {
   return found == living().end() ? nullptr : found->second;
 }
 
+template <std::size_t Slot>
+void Object::unexpected_method(const Face* face) {
+  face->object->refuse_slot(Slot);
+}
+
+void Object::refuse_slot(std::size_t slot) const {
+  std::string method = "slot " + std::to_string(slot);
+  if (slot >= preview_.first_slot && slot - preview_.first_slot < preview_.methods.size()) {
+    method.append(", ").append(preview_.methods[slot - preview_.first_slot]).append(",");
+  }
+  require(false, method + " was called, which the double does not have");
+}
+
 void Object::implement(std::vector<IID> ids, std::initializer_list<Method> methods) {
   ids_ = std::move(ids);
-  table_.assign(kSlots, unexpected_method);
+  table_ = []<std::size_t... Slot>(std::index_sequence<Slot...>) {
+    return std::vector{reinterpret_cast<Function>(&unexpected_method<Slot>)...};
+  }(std::make_index_sequence<kSlots>());
   for (const Method& method : {METHOD(ID3D12Object, QueryInterface), METHOD(ID3D12Object, AddRef),
                                METHOD(ID3D12Object, Release)}) {
     table_[method.slot] = method.function;
   }
   for (const Method& method : methods) table_.at(method.slot) = method.function;
   face_ = {table_.data(), this};
+}
+
+void Object::implement_too(PreviewInterface preview, std::string_view name, Function function) {
+  preview_ = std::move(preview);
+  ids_.push_back(preview_.id);
+  for (std::size_t i = 0; i < preview_.methods.size(); ++i) {
+    if (preview_.methods[i] == name) table_.at(preview_.first_slot + i) = function;
+  }
 }
 
 HRESULT Object::QueryInterface(REFIID id, void** result) {

@@ -35,6 +35,13 @@ struct Method {
   Function function;
 };
 
+// An interface that the released headers lack.
+struct PreviewInterface {
+  IID id;
+  std::size_t first_slot;
+  std::vector<std::string_view> methods;  // From that slot on.
+};
+
 template <auto Member>
 struct Thunk;
 
@@ -47,14 +54,14 @@ struct Thunk<Member> {
 };
 
 template <auto Member>
-Method method_at(std::size_t slot) {
-  return {slot, reinterpret_cast<Function>(&Thunk<Member>::call)};
+Function function_of() {
+  return reinterpret_cast<Function>(&Thunk<Member>::call);
 }
 
 // The enclosing class's method of this name, at its slot in the interface.
-#define METHOD(Interface, Name)                                                              \
-  (method_at<&std::remove_pointer_t<decltype(this)>::Name>(offsetof(Interface##Vtbl, Name) / \
-                                                           sizeof(Function)))
+#define METHOD(Interface, Name)                               \
+  (Method{offsetof(Interface##Vtbl, Name) / sizeof(Function), \
+          function_of<&std::remove_pointer_t<decltype(this)>::Name>()})
 
 class Object {
  public:
@@ -71,16 +78,23 @@ class Object {
   Object() = default;
   // Calling any other method is a violation.
   void implement(std::vector<IID> ids, std::initializer_list<Method> methods);
+  // Then adds an interface, of which only the method of this name may be called, if it has one.
+  void implement_too(PreviewInterface preview, std::string_view name, Function function);
   // A second object that answers for another interface.
   virtual std::shared_ptr<Object> companion(REFIID /*id*/) { return nullptr; }
 
  private:
+  template <std::size_t Slot>
+  static void unexpected_method(const Face* face);
+  void refuse_slot(std::size_t slot) const;
+
   HRESULT QueryInterface(REFIID id, void** result);
   ULONG AddRef();
   ULONG Release();
 
   std::vector<IID> ids_;
   std::vector<Function> table_;
+  PreviewInterface preview_{};
   Face face_{};
   ULONG references_ = 0;
 };

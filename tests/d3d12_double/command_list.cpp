@@ -11,10 +11,6 @@ using program::ResourceClass;
 using program::RootParameter;
 using Command = std::function<void()>;
 
-constexpr IID kCommandListPreview = {
-    0x447e915c, 0xc6f9, 0x47e8, {0x84, 0xd9, 0xdc, 0x4f, 0x44, 0x95, 0xd2, 0x30}};
-constexpr std::size_t kConvertSlot = 89;
-
 class Allocator final : public Object {
  public:
   explicit Allocator(std::shared_ptr<Gpu> gpu) : gpu_(std::move(gpu)) {
@@ -47,20 +43,21 @@ void transition(Resource& resource, D3D12_RESOURCE_STATES before, D3D12_RESOURCE
 class CommandList final : public Object {
  public:
   CommandList(std::shared_ptr<Gpu> gpu, const Face* allocator) : gpu_(std::move(gpu)) {
-    std::vector<IID> ids = {IID_ID3D12GraphicsCommandList};
-    if (setting("REVISION") != "none") ids.push_back(kCommandListPreview);
 #define LIST_METHOD(Name) METHOD(ID3D12GraphicsCommandList, Name)
     implement(
-        ids,
+        {IID_ID3D12GraphicsCommandList},
         {LIST_METHOD(Close), LIST_METHOD(Reset), LIST_METHOD(Dispatch),
          LIST_METHOD(CopyBufferRegion), LIST_METHOD(SetPipelineState), LIST_METHOD(ResourceBarrier),
          LIST_METHOD(SetDescriptorHeaps), LIST_METHOD(SetComputeRootSignature),
          LIST_METHOD(SetComputeRootDescriptorTable), LIST_METHOD(SetComputeRoot32BitConstants),
          LIST_METHOD(SetComputeRootConstantBufferView),
          LIST_METHOD(SetComputeRootShaderResourceView),
-         LIST_METHOD(SetComputeRootUnorderedAccessView),
-         method_at<&CommandList::ConvertLinearAlgebraMatrix>(kConvertSlot)});
+         LIST_METHOD(SetComputeRootUnorderedAccessView)});
 #undef LIST_METHOD
+    if (setting("REVISION") != "none") {
+      implement_too(gpu_->header.list, "ConvertLinearAlgebraMatrix",
+                    function_of<&CommandList::ConvertLinearAlgebraMatrix>());
+    }
     Reset(allocator, nullptr);
   }
 

@@ -12,8 +12,6 @@ namespace {
 using program::ResourceClass;
 using program::ResourceKind;
 
-constexpr IID kDevicePreview = {
-    0x8f0856ad, 0xe37c, 0x4d75, {0xbe, 0x18, 0xfb, 0xb3, 0xd8, 0xc0, 0x4c, 0xed}};
 constexpr D3D12_DESCRIPTOR_HEAP_TYPE kViewHeap = D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV;
 
 job::TypedFormat typed_format(DXGI_FORMAT format) {
@@ -114,7 +112,11 @@ class DeviceConfiguration final : public Object {
 
 class DevicePreview final : public Object {
  public:
-  DevicePreview() { implement({kDevicePreview}, {method_at<&DevicePreview::fill_in_size>(3)}); }
+  explicit DevicePreview(const SdkHeader& header) {
+    implement({}, {});
+    implement_too(header.device, "GetLinearAlgebraMatrixConversionDestinationInfo",
+                  function_of<&DevicePreview::fill_in_size>());
+  }
 
  private:
   void fill_in_size(std::uint32_t* info) {
@@ -126,6 +128,10 @@ class Device final : public Object {
  public:
   explicit Device(const Configuration& configuration) {
     gpu_->configuration = configuration;
+    gpu_->header = header_of(configuration.sdk_version);
+    if (!setting("LIST_OF").empty())
+      gpu_->header.list = header_of(numeric_setting("LIST_OF", "")).list;
+    gpu_->complain_about("opening");
     implement(
         {IID_ID3D12Device},
         {METHOD(ID3D12Device, CreateCommandQueue), METHOD(ID3D12Device, CreateCommandAllocator),
@@ -146,8 +152,8 @@ class Device final : public Object {
     if (id == IID_ID3D12DeviceConfiguration && chosen.sdk_version != 0) {
       return std::make_shared<DeviceConfiguration>(chosen.sdk_version);
     }
-    if (id == kDevicePreview && setting("REVISION") != "none") {
-      return std::make_shared<DevicePreview>();
+    if (id == gpu_->header.device.id && setting("REVISION") != "none") {
+      return std::make_shared<DevicePreview>(gpu_->header);
     }
     return nullptr;
   }
@@ -155,7 +161,12 @@ class Device final : public Object {
   HRESULT GetDeviceRemovedReason() { return gpu_->removal; }
 
   HRESULT CheckFeatureSupport(UINT feature, std::uint32_t* words, UINT size) {
-    return check_feature(feature, {words, size / 4}, gpu_->shader_model());
+    const HRESULT result =
+        check_feature(feature, {words, size / 4}, gpu_->header, gpu_->shader_model());
+    if (FAILED(result))
+      gpu_->messages.emplace_back(D3D12_MESSAGE_SEVERITY_ERROR, "a query was refused");
+    if (feature == 78) gpu_->complain_about("operation " + std::to_string(words[0]));
+    return result;
   }
 
   HRESULT CreateCommandQueue(const D3D12_COMMAND_QUEUE_DESC* queue, REFIID id, void** result) {
@@ -186,6 +197,7 @@ class Device final : public Object {
 
   HRESULT CreateComputePipelineState(const D3D12_COMPUTE_PIPELINE_STATE_DESC* description,
                                      REFIID id, void** result) {
+    gpu_->complain_about("pipeline");
     return create_pipeline(*gpu_, *description, id, result);
   }
 
@@ -274,6 +286,11 @@ std::uint32_t Gpu::shader_model() const {
   return configuration.experimental && setting("REVISION") != "none" ? 0x6A : 0x68;
 }
 
+void Gpu::complain_about(const std::string& subject) {
+  if (setting("COMPLAIN_ABOUT") != subject) return;
+  messages.emplace_back(D3D12_MESSAGE_SEVERITY_ERROR, "a complaint about " + subject);
+}
+
 Resource::Resource(std::shared_ptr<Gpu> gpu, D3D12_HEAP_TYPE heap,
                    const D3D12_RESOURCE_DESC& description, D3D12_RESOURCE_STATES initial)
     : heap_type(heap),
@@ -296,6 +313,10 @@ Resource::Resource(std::shared_ptr<Gpu> gpu, D3D12_HEAP_TYPE heap,
   require(heap == D3D12_HEAP_TYPE_DEFAULT || !allows_uav, "only a default heap may hold UAVs");
   implement({IID_ID3D12Resource}, {METHOD(ID3D12Resource, Map), METHOD(ID3D12Resource, Unmap),
                                    METHOD(ID3D12Resource, GetGPUVirtualAddress)});
+}
+
+Resource::~Resource() {
+  gpu_->complain_about("release");
 }
 
 void Resource::access(D3D12_RESOURCE_STATES needed, std::uint64_t offset,

@@ -170,6 +170,7 @@ MatrixLayout layout_numbered(std::uint32_t number) {
 // From a DEST_INFO: size, layout, stride, rows, columns and type.
 job::LayoutConversion conversion_to(const std::uint32_t* info) {
   require(component_type(info[5]).has_value(), "a data type must be defined");
+  require(is_multiplied(info[5]), "a converted type must be valid for some multiplication");
   const MatrixLayout layout = layout_numbered(info[1]);
   return {.component = *component_type(info[5]),
           .shape = {info[3], info[4]},

@@ -9,6 +9,7 @@
 
 #include "com.h"
 #include "job/job.h"
+#include "sdks.h"
 
 // The state behind the interfaces.
 namespace tilecheck::d3d12_double {
@@ -28,6 +29,7 @@ class Heap;
 // What a device's objects share.
 struct Gpu {
   Configuration configuration;
+  SdkHeader header{};
   HRESULT removal = S_OK;
   std::uint32_t dispatches = 0;
   std::vector<std::pair<D3D12_MESSAGE_SEVERITY, std::string>> messages;
@@ -39,6 +41,8 @@ struct Gpu {
 
   std::uint64_t allocate(std::uint64_t size);
   std::uint32_t shader_model() const;
+  // Reports an error, if COMPLAIN_ABOUT names this subject.
+  void complain_about(const std::string& subject);
 };
 
 // The object of a table that holds the address, and the offset in it.
@@ -55,6 +59,7 @@ class Resource final : public Object {
  public:
   Resource(std::shared_ptr<Gpu> gpu, D3D12_HEAP_TYPE heap, const D3D12_RESOURCE_DESC& description,
            D3D12_RESOURCE_STATES initial);
+  ~Resource() override;
 
   // Holds a command's access to the state that the barriers before it have set.
   void access(D3D12_RESOURCE_STATES needed, std::uint64_t offset, std::uint64_t length) const;

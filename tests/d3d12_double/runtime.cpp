@@ -92,11 +92,13 @@ class SdkConfiguration final : public Object {
   HRESULT double_##Name(__VA_ARGS__)
 
 ENTRY_POINT(D3D12GetInterface, REFCLSID kind, REFIID id, void** result) {
+  if (kind == CLSID_D3D12Debug) return create<Debug>(id, result, system_configuration());
   return kind == CLSID_D3D12SDKConfiguration ? create<SdkConfiguration>(id, result) : E_NOINTERFACE;
 }
 
-ENTRY_POINT(D3D12GetDebugInterface, REFIID id, void** result) {
-  return create<Debug>(id, result, system_configuration());
+ENTRY_POINT(D3D12GetDebugInterface, REFIID, void**) {
+  require(false, "D3D12GetDebugInterface crashes under WSL");
+  return E_FAIL;
 }
 
 ENTRY_POINT(D3D12EnableExperimentalFeatures, UINT count, const IID* features, void*, UINT*) {

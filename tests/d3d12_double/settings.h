@@ -9,7 +9,8 @@
 // A test chooses the double's behaviour with variables named D3D12_DOUBLE_*:
 //   SDK           the version of the system's runtime (721)
 //   AGILITY_SDK   the version that sdk/libd3d12core.so exports (721)
-//   REVISION      the layout of the capability query: 0.8 (the default), 0.9, 0.10 or none
+//   REVISION      the layout of the capability query, in place of the SDK's: 0.8, 0.9, 0.10 or none
+//   LIST_OF       the SDK whose command list it has, in place of its own
 //   WRONG         one wrong answer; see capabilities.cpp
 //   DIALECT       the only one that the driver understands: main or preview
 //   MISREAD       by default the other dialect's MultiplyAdd is refused, and its vector accumulate
@@ -18,6 +19,8 @@
 //   REMOVE_AT     the dispatch of each device, from 1, that removes it
 //   REMOVE_ONCE   a file that REMOVE_AT needs, and deletes
 //   COMPLAIN_AT   the dispatch about which the debug layer reports an error
+//   COMPLAIN_ABOUT  what else draws an error: opening, pipeline, release (of a resource), or
+//                 `operation N` for the queries about that operation type
 //   CRASH_IN      pipeline or dispatch: where the driver aborts
 //   FAULT         a planted fault of the CPU device
 //   ADAPTERS      how many there are; the last is WARP (3)

@@ -1,6 +1,7 @@
 """The Direct3D 12 device, on the test double of tests/d3d12_double. It aborts on any misuse."""
 
 import json
+import shutil
 
 import test_dxc
 import test_dxil
@@ -11,6 +12,7 @@ DOUBLE = TILECHECK.parent / "d3d12_double"
 SDK = DOUBLE / "sdk"
 EXAMPLES = ROOT / "examples"
 D3D12 = ("--device", "d3d12")
+SDK_OF = {"0.8": 721, "0.9": 722}
 ACTIVITIES = {"pipeline": "the driver compiled the shader", "dispatch": "the driver ran the shader"}
 
 
@@ -22,13 +24,6 @@ def double(**settings):
 
 def example(name):
     return EXAMPLES / f"{name}.yaml", EXAMPLES / f"{name}.dxil"
-
-
-def revision(name):
-    """The settings and the options for a runtime of this revision."""
-    if name == "0.8":
-        return {}, ()
-    return {"revision": name, "sdk": 722}, ("--caps-revision", name)
 
 
 class DoubleTest(test_dxc.FakeDxcTest):
@@ -87,6 +82,16 @@ class Opening(DoubleTest):
         for key, value in loaded.items():
             self.assertIn(f"d3d12: {key}: {value}\n", self.log)
 
+    def test_wsl_is_not_asked_for_its_debug_layer(self):
+        folder = self.folder / "usr" / "lib" / "wsl" / "lib"
+        folder.mkdir(parents=True)
+        shutil.copy(DOUBLE / "libd3d12.so", folder)
+        env = {**double(), "LD_LIBRARY_PATH": f"{folder}:{DOUBLE}"}
+        shader = ("exec", *example("legal/wave_gemm_f16"), *D3D12)
+        self.tilecheck(*shader, env=env)
+        said = self.tilecheck(*shader, "--validate", code=3, env=env).stderr
+        self.assertIn("WSL's Direct3D 12 has no debug layer; leave out --validate", said)
+
     def test_files_that_are_not_there(self):
         self.assertIn("--agility-sdk: there is no", self.refusal("caps", *D3D12, "--agility-sdk", "x", code=2))
         self.assertIn("--warp: there is no file", self.refusal("caps", *D3D12, "--warp", "x", code=2))
@@ -111,22 +116,23 @@ class Opening(DoubleTest):
 
 
 class Revisions(DoubleTest):
-    def test_both_give_the_same_table(self):
-        tables = []
-        for name, wrong in [("0.8", ""), ("0.9", ""), ("0.9", "old_driver")]:
-            settings, options = revision(name)
-            done = self.tilecheck("caps", *D3D12, "--json", *options, env=double(**settings, wrong=wrong))
-            table = json.loads(done.stdout)["capabilities"]
-            tables.append({k: sorted(v, key=str) if isinstance(v, list) else v for k, v in table.items()})
-        # Only SDK 721 is known to have the query for this.
-        self.assertEqual([table.pop("group_shared_bytes") for table in tables], [65536, 32768, 32768])
-        self.assertEqual(tables[1], tables[0])
-        self.assertEqual(tables[2], tables[0])
+    def table(self, *options, **settings):
+        done = self.tilecheck("caps", *D3D12, "--json", *options, env=double(**settings))
+        table = json.loads(done.stdout)["capabilities"]
+        return {k: sorted(v, key=str) if isinstance(v, list) else v for k, v in table.items()}
+
+    def test_every_sdk_gives_the_same_table(self):
+        table = self.table(sdk=721)
+        self.assertEqual(table["group_shared_bytes"], 65536)
+        for sdk, wrong in [(720, ""), (722, ""), (722, "old_driver")]:
+            self.assertEqual(self.table(sdk=sdk, wrong=wrong), table)
+        # The query for this limit has a layout of its own, which the revision does not tell.
+        unknown = self.table("--caps-revision", "0.9", sdk=723, revision="0.9")
+        self.assertEqual(unknown, {**table, "group_shared_bytes": 32768})
 
         def firsts(entries, *axes):
             return {tuple(int(str(entry[axis]).split("..")[0]) for axis in axes) for entry in entries}
 
-        table = tables[0]
         self.assertEqual((table["min_wave_size"], table["max_wave_size"]), (4, 32))
         self.assertEqual(firsts(table["wave_multiply"], "m", "k", "n"), {(4, 4, 8), (2, 8, 16)})
         self.assertEqual(firsts(table["thread_group_multiply"], "m", "k", "n"), {(4, 8, 16)})
@@ -140,9 +146,8 @@ class Revisions(DoubleTest):
             ("0.8", "0 0 8 10 0 0 0 0 0 0 0 0 0 0", "0 0 8 10 2 4 8 0 0 0 0 0 0 0"),
             ("0.9", "0 8 10 4 80 8 0 0 0 0 0 0", "0 8 10 4 80 8 1 0 0 0 0 0"),
         ]:
-            settings, options = revision(name)
-            show = ("show", case, *D3D12, "--wave", 16, "--verbose", *options)
-            log = self.tilecheck(*show, env=double(**settings)).stderr
+            show = ("show", case, *D3D12, "--wave", 16, "--verbose")
+            log = self.tilecheck(*show, env=double(sdk=SDK_OF[name])).stderr
             self.assertIn(
                 f"d3d12: feature 78 sent: {sent}\n"
                 f"d3d12: feature 78 gave S_OK (0x00000000): {answered}\n"
@@ -152,23 +157,28 @@ class Revisions(DoubleTest):
 
     def test_an_unknown_revision_is_never_guessed(self):
         self.behave()
-        for sdk in (722, 621, 0):
+        for sdk in (723, 621, 0):
             for command in (["caps"], ["run", "--dxc", self.dxc]):
-                said = self.refusal(*command, *D3D12, revision="0.10", sdk=sdk)
+                said = self.refusal(*command, *D3D12, sdk=sdk)
                 self.assertIn(f"SDK version {sdk or 'unknown'} is not known", said)
                 self.assertIn("--caps-revision", said)
         said = self.refusal("caps", *D3D12, "--caps-revision", "0.10", code=2, revision="0.10")
         self.assertRegex(said, "0.10.*0.8.*0.9")
 
+    def test_a_known_sdk_has_only_its_own_revision(self):
+        tier = ("show", "caps.tier.well_formed", *D3D12, "--caps-revision")
+        self.tilecheck(*tier, "0.9", env=double(sdk=722))
+        self.assertIn("722 has capability revision 0.9, not 0.8", self.refusal(*tier, "0.8", code=2, sdk=722))
+
     def test_the_runtime_that_was_loaded_decides(self):
-        said = self.refusal("caps", *D3D12, "--agility-sdk", SDK, revision="0.10", sdk=722)
-        self.assertIn("SDK version 722", said)
+        self.assertIn("SDK version 723", self.refusal("caps", *D3D12, "--agility-sdk", SDK, sdk=723))
+        details = self.run_header("--agility-sdk", SDK, sdk=620, agility_sdk=722)["details"]
+        self.assertEqual((details["sdk_version"], details["caps_revision"]), ("722", "0.9"))
 
     def test_right_answers_pass(self):
         self.behave()
         for name in ("0.8", "0.9"):
-            settings, options = revision(name)
-            results = self.cases("caps.*", *options, **settings)
+            results = self.cases("caps.*", "--validate", sdk=SDK_OF[name])
             needs_enumeration = {case for case in results if "enumerat" in case}
             self.assertEqual(with_status(results, "skip"), needs_enumeration if name == "0.8" else set())
 
@@ -194,8 +204,7 @@ class Revisions(DoubleTest):
             ("0.9", "unrepeatable", "caps.outer_product.repeatable", "but later"),
         ]:
             with self.subTest(revision=name, wrong=wrong):
-                settings, options = revision(name)
-                results = self.cases(case, *options, code=1, wrong=wrong, **settings)
+                results = self.cases(case, code=1, wrong=wrong, sdk=SDK_OF[name])
                 self.assertIn(reason, results[case]["reason"])
 
 
@@ -238,6 +247,29 @@ class Running(DoubleTest):
         result = self.cases(BIAS, "--wave", 32, "--validate", code=1, complain_at=3)[BIAS]
         self.assertEqual(result["stage"], "validation")
         self.assertIn("a complaint, as asked", result["reason"])
+
+    def test_the_debug_layer_s_error_about_a_query_fails_only_its_case(self):
+        self.behave(dxil(BIAS))
+        query = "caps.outer_product.well_formed"
+        for settings, reason in [
+            ({"complain_about": "operation 4"}, "the query failed: the debug layer objects; a complaint"),
+            ({"wrong": "failure"}, "E_FAIL (0x80004005); a query was refused"),
+        ]:
+            results = self.cases(query, BIAS, "--wave", 32, "--validate", code=1, **settings)
+            self.assertEqual([(case, result["status"]) for case, result in results.items()], [(query, "fail"), (BIAS, "pass")])
+            self.assertIn(reason, results[query]["reason"])
+            query = "caps.accumulate_store.well_formed"
+
+    def test_its_errors_about_the_opening_fail_no_case(self):
+        self.behave(dxil(BIAS))
+        self.cases(BIAS, "--wave", 32, "--validate", "--skip-dialect-check", complain_about="opening")
+        # This runtime refuses the questions about Shader Model 6.10 and about the tier.
+        self.assertIn("no tier", self.tilecheck("caps", *D3D12, "--validate", env=double(revision="none")).stdout)
+
+    def test_its_error_about_a_released_object_fails_that_object_s_case(self):
+        self.behave(dxil(BIAS))
+        results = self.cases(BIAS, "--wave", 32, "--validate", "--skip-dialect-check", code=1, complain_about="release")
+        self.assertIn("a complaint about release", results[BIAS]["reason"])
 
     def test_the_other_dialect_is_one_mismatch(self):
         for ours, theirs in [("main", "preview"), ("preview", "main")]:
@@ -294,29 +326,30 @@ class Exec(DoubleTest):
             said = self.refusal("exec", *example("legal/wave_gemm_f16"), *D3D12, code=1, crash_in=stage)
             self.assertIn(f"while {activity}", said)
 
-    def convert(self, code=0, **settings):
+    def convert(self, *options, element="Half", size=2, code=0, **settings):
         """A 3x5 matrix goes through both optimal layouts, into columns with gaps between them."""
         places = [
-            {"Name": "Rows", "Layout": "RowMajor", "Offset": 4, "Stride": 12},
+            {"Name": "Rows", "Layout": "RowMajor", "Offset": 2 * size, "Stride": 6 * size},
             {"Name": "Optimal", "Layout": "MulOptimal", "Offset": 128},
             {"Name": "Optimal", "Layout": "OuterProductOptimal", "Offset": 8192},
-            {"Name": "Columns", "Layout": "ColMajor", "Offset": 2, "Stride": 8},
+            {"Name": "Columns", "Layout": "ColMajor", "Offset": size, "Stride": 4 * size},
         ]
         rows = [9, 9] + [value for row in range(3) for value in [*range(10 * row, 10 * row + 5), 9]]
         columns = [7] + [value for column in range(5) for value in (column, 10 + column, 20 + column, 7)]
         buffers = {"Rows": rows, "Optimal": [0], "Columns": [7] * 21, "Expected": columns}
-        buffers |= {"In": [1] * 8, "Out": [0] * 64}
+        halves = {"In": [1] * 8, "Out": [0] * 64, "Sums": [0] * 32 + [16] * 8 + [0] * 24}
         resources = [
             {"Name": name, "Kind": kind, "DirectXBinding": {"Register": 0, "Space": 0}}
             for name, kind in [("In", "ByteAddressBuffer"), ("Out", "RWByteAddressBuffer")]
         ]
         pipeline = {
             "Shaders": [{"Stage": "Compute", "Entry": "main"}],
-            "Buffers": [{"Name": name, "Format": "Half", "Data": data} for name, data in buffers.items()],
+            "Buffers": [{"Name": name, "Format": element, "Data": data} for name, data in buffers.items()]
+            + [{"Name": name, "Format": "Half", "Data": data} for name, data in halves.items()],
             "DescriptorSets": [{"Resources": resources}],
             "Steps": [{"Dispatch": None}] * 2
             + [
-                {"ConvertLayout": {"Format": "Half", "Rows": 3, "Columns": 5, "From": source, "To": target}}
+                {"ConvertLayout": {"Format": element, "Rows": 3, "Columns": 5, "From": source, "To": target}}
                 for source, target in zip(places, places[1:])
             ],
             "Results": [
@@ -324,13 +357,37 @@ class Exec(DoubleTest):
                 {"Result": "sums", "Rule": "BufferExact", "Actual": "Out", "Expected": "Sums"},
             ],
         }
-        pipeline["Buffers"].append({"Name": "Sums", "Format": "Half", "Data": [0] * 32 + [16] * 8 + [0] * 24})
         (self.folder / "convert.yaml").write_text(json.dumps(pipeline))
         shader = EXAMPLES / "legal" / "contention_vector_f16.dxil"
-        return self.tilecheck("exec", "convert.yaml", shader, *D3D12, code=code, env=double(**settings))
+        return self.tilecheck("exec", "convert.yaml", shader, *D3D12, *options, code=code, env=double(**settings))
 
     def test_steps_see_each_other_and_layouts_convert(self):
-        self.assertIn("2 passed, 0 failed", self.convert().stdout)
+        for sdk in (720, 721, 722):
+            self.assertIn("2 passed, 0 failed", self.convert("--validate", sdk=sdk).stdout)
+
+    def test_the_double_catches_a_call_through_another_sdk_s_slot(self):
+        said = self.convert(code=1, sdk=721, list_of=722).stderr
+        self.assertIn("slot 89, CopyTextureRegions, was called", said)
+
+    def test_no_slot_of_an_unknown_sdk_is_called(self):
+        said = self.convert("--caps-revision", "0.9", code=3, sdk=723, revision="0.9").stderr
+        self.assertIn("the method that converts layouts is not known for SDK version 723", said)
+
+    def test_only_the_types_of_multiplied_matrices_are_converted(self):
+        # The double multiplies these only as accumulators.
+        for element in ("Float32", "Int32"):
+            self.assertIn("2 passed, 0 failed", self.convert(element=element, size=4).stdout)
+        for element, size, name in [("Int16", 2, "I16"), ("UInt32", 4, "U32"), ("Float64", 8, "F64")]:
+            said = self.convert(element=element, size=size, code=3, sdk=722).stderr
+            self.assertIn(f"reports no product with {name} matrices", said)
+
+    def test_assumed_capabilities_keep_every_query_from_the_driver(self):
+        self.assertIn("stubs", self.convert(code=3, wrong="stubs").stderr)
+        self.assertIn("2 passed", self.convert("--assume-caps", "reference", wrong="stubs").stdout)
+
+    def test_a_query_does_not_take_the_debug_layer_s_earlier_errors(self):
+        said = self.convert("--validate", "--skip-dialect-check", code=1, complain_about="pipeline").stderr
+        self.assertIn("the debug layer objects; a complaint about pipeline", said)
 
     def test_a_wrong_size_for_a_layout(self):
         self.assertIn("the device wants 0 bytes", self.convert(code=1, wrong="size").stderr)

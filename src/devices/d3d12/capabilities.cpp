@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "spec/limits.h"
 #include "support/choices.h"
 #include "support/error.h"
+#include "support/ids.h"
 #include "support/overloaded.h"
 
 namespace tilecheck::d3d12 {
@@ -17,33 +20,35 @@ namespace {
 struct KnownRevision {
   std::string_view name;
   std::unique_ptr<Revision> (*make)(const FeatureChannel&);
-  std::vector<std::uint32_t> sdk_versions;  // Only those whose headers were read.
 };
 
-const std::vector<KnownRevision>& known_revisions() {
-  static const std::vector<KnownRevision> kRevisions = {
-      {"0.8", make_revision_0_8, {720, 721}},
-      {"0.9", make_revision_0_9, {}},
-  };
-  return kRevisions;
-}
+// In the order of RevisionId.
+constexpr auto kRevisions =
+    std::to_array<KnownRevision>({{"0.8", make_revision_0_8}, {"0.9", make_revision_0_9}});
 
 std::vector<std::string> revision_names() {
   std::vector<std::string> names;
-  for (const KnownRevision& revision : known_revisions()) names.emplace_back(revision.name);
+  names.reserve(kRevisions.size());
+  for (const KnownRevision& revision : kRevisions) names.emplace_back(revision.name);
   return names;
 }
 
-const KnownRevision* choose_revision(const std::optional<std::string>& named,
-                                     std::optional<std::uint32_t> sdk_version) {
-  for (const KnownRevision& revision : known_revisions()) {
-    const auto& versions = revision.sdk_versions;
-    if (named ? *named == revision.name
-              : std::find(versions.begin(), versions.end(), sdk_version) != versions.end()) {
-      return &revision;
-    }
+const KnownRevision& revision_named(const std::string& name) {
+  for (const KnownRevision& revision : kRevisions) {
+    if (revision.name == name) return revision;
   }
-  return nullptr;
+  throw InputError(unknown_choice("capability revision", name, revision_names()));
+}
+
+const KnownRevision* choose_revision(const std::optional<std::string>& named, const Sdk* sdk) {
+  if (sdk == nullptr) return named ? &revision_named(*named) : nullptr;
+  const KnownRevision& own = kRevisions.at(index_of(sdk->revision));
+  if (named && *named != own.name) {
+    throw InputError(
+        fmt::format("SDK version {} has capability revision {}, not {}; leave out --caps-revision",
+                    sdk->version, own.name, *named));
+  }
+  return &own;
 }
 
 std::string words(const void* data, std::size_t size) {
@@ -57,22 +62,22 @@ std::string words(const void* data, std::size_t size) {
 
 // Microsoft's runtime answers a feature that it does not know with the first, and vkd3d-proton with
 // the second.
-bool is_unknown_feature(HRESULT result) {
-  return result == E_INVALIDARG || result == E_NOTIMPL;
+bool is_unknown_feature(const Reply& reply) {
+  return reply.result == E_INVALIDARG || reply.result == E_NOTIMPL;
 }
 
 // Zeros, if the runtime is too old to know the feature.
 template <typename Data, typename Id>
 Data optional_feature(const FeatureChannel& channel, Id feature) {
   Data data{};
-  return SUCCEEDED(channel.send(feature, data)) ? data : Data{};
+  return SUCCEEDED(channel.send(feature, data).result) ? data : Data{};
 }
 
 // A runtime refuses to be asked about a model that is newer than itself.
 std::uint32_t highest_shader_model(const FeatureChannel& channel) {
   for (std::uint32_t asked = 0x6A; asked >= D3D_SHADER_MODEL_6_0; --asked) {
     std::uint32_t model = asked;
-    if (SUCCEEDED(channel.send(D3D12_FEATURE_SHADER_MODEL, model))) return model;
+    if (SUCCEEDED(channel.send(D3D12_FEATURE_SHADER_MODEL, model).result)) return model;
   }
   return D3D_SHADER_MODEL_5_1;
 }
@@ -103,10 +108,12 @@ std::uint64_t missing_features(const FeatureChannel& channel) {
          (options4.Native16BitShaderOpsSupported ? 0 : kNative16Bit.bit);
 }
 
-std::uint32_t group_shared_bytes(const FeatureChannel& channel, const OpenedDevice& opened) {
-  if (opened.sdk_version != 721U) return kDefaultGroupSharedBytes;
-  const auto preview = optional_feature<OptionsPreview721>(channel, Feature::OptionsPreview);
-  return std::max(kDefaultGroupSharedBytes, preview.compute_group_shared_bytes);
+std::uint32_t group_shared_bytes(const FeatureChannel& channel, const Sdk* sdk) {
+  if (sdk == nullptr) return kDefaultGroupSharedBytes;
+  std::vector<std::uint32_t> options(sdk->preview_option_words);
+  const Reply reply =
+      channel.send(Feature::OptionsPreview, options.data(), options.size() * sizeof options[0]);
+  return std::max(kDefaultGroupSharedBytes, SUCCEEDED(reply.result) ? options.front() : 0);
 }
 
 // The first word of a container's part, or 0 if there is no such part.
@@ -139,21 +146,26 @@ bool has_data_types(const caps::Query& query) {
 
 }  // namespace
 
-HRESULT FeatureChannel::send(std::uint32_t feature, void* data, std::size_t size) const {
+void Reply::require() const {
+  if (SUCCEEDED(result) && debug_errors.empty()) return;
+  throw caps::QueryFailure(FAILED(result) ? "CheckFeatureSupport returned " +
+                                                describe_result(result) + debug_errors
+                                          : "the debug layer objects" + debug_errors);
+}
+
+Reply FeatureChannel::send_numbered(std::uint32_t feature, void* data, std::size_t size) const {
   if (verbose_) fmt::print(stderr, "d3d12: feature {} sent:{}\n", feature, words(data, size));
-  // The headers' enumeration does not reach the preview's numbers, but its type holds them.
-  const HRESULT result = device_->CheckFeatureSupport(static_cast<D3D12_FEATURE>(feature), data,
-                                                      static_cast<UINT>(size));
+  HRESULT result = E_FAIL;
+  std::string errors = context_->debug_layer().errors_of([&] {
+    // The headers' enumeration does not reach the preview's numbers, but its type holds them.
+    result = context_->device()->CheckFeatureSupport(static_cast<D3D12_FEATURE>(feature), data,
+                                                     static_cast<UINT>(size));
+  });
   if (verbose_) {
     fmt::print(stderr, "d3d12: feature {} gave {}:{}\n", feature, describe_result(result),
                words(data, size));
   }
-  return result;
-}
-
-void FeatureChannel::require(HRESULT result) {
-  if (SUCCEEDED(result)) return;
-  throw caps::QueryFailure("CheckFeatureSupport returned " + describe_result(result));
+  return {result, std::move(errors)};
 }
 
 void FeatureChannel::log_words(const char* label, const void* data, std::size_t size) const {
@@ -161,20 +173,20 @@ void FeatureChannel::log_words(const char* label, const void* data, std::size_t 
 }
 
 void check_revision_name(const std::string& name) {
-  if (choose_revision(name, std::nullopt) != nullptr) return;
-  throw InputError(unknown_choice("capability revision", name, revision_names()));
+  revision_named(name);
 }
 
-DeviceCapabilities::DeviceCapabilities(const OpenedDevice& opened, const Options& options)
-    : channel_(opened.device.Get(), options.verbose),
-      experimental_(opened.experimental),
+DeviceCapabilities::DeviceCapabilities(const Context& context, const Options& options)
+    : channel_(context, options.verbose),
+      experimental_(context.opened().experimental),
       shader_model_(highest_shader_model(channel_)),
-      group_shared_bytes_(group_shared_bytes(channel_, opened)),
+      group_shared_bytes_(group_shared_bytes(channel_, context.opened().sdk)),
       missing_features_(missing_features(channel_)) {
+  if (options.assumed_caps) return;
+  const OpenedDevice& opened = context.opened();
   std::uint32_t claimed = 0;
-  const HRESULT result = channel_.send(Feature::LinearAlgebraTier, claimed);
-  if (is_unknown_feature(result)) return;
-  if (const KnownRevision* known = choose_revision(options.caps_revision, opened.sdk_version)) {
+  if (is_unknown_feature(channel_.send(Feature::LinearAlgebraTier, claimed))) return;
+  if (const KnownRevision* known = choose_revision(options.caps_revision, opened.sdk)) {
     revision_name_ = known->name;
     revision_ = known->make(channel_);
   } else if (claimed != 0) {
@@ -188,15 +200,15 @@ DeviceCapabilities::DeviceCapabilities(const OpenedDevice& opened, const Options
 
 caps::Tier DeviceCapabilities::tier() const {
   caps::Tier claimed = caps::Tier::None;
-  const HRESULT result = channel_.send(Feature::LinearAlgebraTier, claimed);
-  if (is_unknown_feature(result)) return caps::Tier::None;
-  FeatureChannel::require(result);
+  const Reply reply = channel_.send(Feature::LinearAlgebraTier, claimed);
+  if (is_unknown_feature(reply)) return caps::Tier::None;
+  reply.require();
   return claimed;
 }
 
 caps::Limits DeviceCapabilities::limits() const {
   D3D12_FEATURE_DATA_D3D12_OPTIONS1 options{};
-  FeatureChannel::require(channel_.send(D3D12_FEATURE_D3D12_OPTIONS1, options));
+  channel_.send(D3D12_FEATURE_D3D12_OPTIONS1, options).require();
   return {.tier = tier(),
           .min_wave_size = options.WaveLaneCountMin,
           .max_wave_size = options.WaveLaneCountMax,

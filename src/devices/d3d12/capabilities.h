@@ -6,8 +6,8 @@
 #include <string>
 
 #include "caps/capabilities.h"
+#include "devices/d3d12/context.h"
 #include "devices/d3d12/revision.h"
-#include "devices/d3d12/runtime.h"
 #include "support/bytes.h"
 
 namespace tilecheck::d3d12 {
@@ -18,8 +18,8 @@ void check_revision_name(const std::string& name);
 class DeviceCapabilities final : public caps::Capabilities {
  public:
   // Throws Unavailable if the device has LinAlg, and nothing says which revision its runtime
-  // speaks.
-  DeviceCapabilities(const OpenedDevice& opened, const Options& options);
+  // speaks; InputError if the options name another than its SDK's.
+  DeviceCapabilities(const Context& context, const Options& options);
 
   caps::Limits limits() const override;
   caps::Answer ask(const caps::Query& query) const override;

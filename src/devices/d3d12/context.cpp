@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <vector>
+#include <string>
+#include <utility>
 
-#include "support/bytes.h"
 #include "support/error.h"
-#include "support/printable.h"
 
 namespace tilecheck::d3d12 {
 namespace {
@@ -16,11 +15,7 @@ constexpr D3D12_COMMAND_LIST_TYPE kListType = D3D12_COMMAND_LIST_TYPE_DIRECT;
 }  // namespace
 
 Context::Context(OpenedDevice opened, const Options& options)
-    : opened_(std::move(opened)), verbose_(options.verbose) {
-  if (options.debug_layer) {
-    messages_ = query_interface<ID3D12InfoQueue>(device());
-    if (!messages_) throw Unavailable("the Direct3D 12 debug layer has no message queue");
-  }
+    : opened_(std::move(opened)), debug_layer_(device(), options) {
   const D3D12_COMMAND_QUEUE_DESC queue{.Type = kListType};
   HRESULT result = device()->CreateCommandQueue(&queue, IID_PPV_ARGS(&queue_));
   if (SUCCEEDED(result)) {
@@ -34,40 +29,21 @@ Context::Context(OpenedDevice opened, const Options& options)
 void Context::check_removal() const {
   const HRESULT reason = device()->GetDeviceRemovedReason();
   if (SUCCEEDED(reason)) return;
-  throw job::DeviceLost(
-      fmt::format("the device was removed: {}{}", describe_result(reason), take_debug_errors()));
+  throw job::DeviceLost(fmt::format("the device was removed: {}{}", describe_result(reason),
+                                    debug_layer_.take_errors()));
 }
 
 void Context::check(HRESULT result, std::string_view call, Stage stage) const {
   if (SUCCEEDED(result)) return;
   check_removal();
-  throw job::DeviceFailure(
-      stage, fmt::format("{} returned {}{}", call, describe_result(result), take_debug_errors()));
+  throw job::DeviceFailure(stage, fmt::format("{} returned {}{}", call, describe_result(result),
+                                              debug_layer_.take_errors()));
 }
 
 void Context::check_debug_layer() const {
-  const std::string errors = take_debug_errors();
-  if (!errors.empty())
-    throw job::DeviceFailure(Stage::Validation, "the debug layer objects" + errors);
-}
-
-// Each error comes after "; ". Milder messages are only logged.
-std::string Context::take_debug_errors() const {
-  if (!messages_) return {};
-  std::string errors;
-  const UINT64 count = messages_->GetNumStoredMessagesAllowedByRetrievalFilter();
-  for (UINT64 index = 0; index < count; ++index) {
-    SIZE_T size = 0;
-    if (FAILED(messages_->GetMessage(index, nullptr, &size))) continue;
-    // The text is stored behind the message.
-    std::vector<D3D12_MESSAGE> storage(divide_up<SIZE_T>(size, sizeof(D3D12_MESSAGE)));
-    if (FAILED(messages_->GetMessage(index, storage.data(), &size))) continue;
-    const std::string text = printable(storage.front().pDescription);
-    if (verbose_) fmt::print(stderr, "d3d12: debug layer: {}\n", text);
-    if (storage.front().Severity <= D3D12_MESSAGE_SEVERITY_ERROR) errors += "; " + text;
-  }
-  messages_->ClearStoredMessages();
-  return errors;
+  const std::string errors = debug_layer_.take_errors();
+  if (errors.empty()) return;
+  throw job::DeviceFailure(Stage::Validation, "the debug layer objects" + errors);
 }
 
 Com<ID3D12Resource> Context::create_buffer(D3D12_HEAP_TYPE heap, std::uint64_t size) const {

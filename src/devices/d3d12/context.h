@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
+#include "devices/d3d12/debug_layer.h"
 #include "devices/d3d12/runtime.h"
 #include "worker/stage.h"
 
@@ -16,6 +16,7 @@ class Context {
 
   const OpenedDevice& opened() const { return opened_; }
   ID3D12Device* device() const { return opened_.device.Get(); }
+  DebugLayer& debug_layer() const { return debug_layer_; }
 
   // Throws DeviceLost if a failure comes from the device's removal, and otherwise a DeviceFailure
   // of this stage that carries the debug layer's errors.
@@ -31,12 +32,10 @@ class Context {
   void submit();
 
  private:
-  std::string take_debug_errors() const;
   void check_removal() const;
 
   OpenedDevice opened_;
-  bool verbose_;
-  Com<ID3D12InfoQueue> messages_;  // Null without the debug layer.
+  mutable DebugLayer debug_layer_;
   Com<ID3D12CommandQueue> queue_;
   Com<ID3D12CommandAllocator> allocator_;
   Com<ID3D12GraphicsCommandList> list_;  // Null until the first job.

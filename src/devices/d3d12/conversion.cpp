@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "caps/rules.h"
 #include "devices/d3d12/preview.h"
 #include "devices/d3d12/steps.h"
 #include "spec/limits.h"
@@ -33,19 +35,14 @@ job::Declined no_preview() {
 ConversionDestination as_destination(const Context& context,
                                      const job::LayoutConversion& conversion,
                                      const job::MatrixInBuffer& matrix) {
-  const std::optional<DataType> type = data_type(conversion.component);
-  if (!type) {
-    throw job::Declined(fmt::format("Direct3D 12 cannot convert the layout of a {} matrix",
-                                    spec_name(conversion.component)));
-  }
-  const auto device = query_interface<DevicePreview>(context.device(), DevicePreview::kId);
-  if (!device) throw no_preview();
   ConversionDestination destination{.layout = api_layout(matrix.layout),
                                     .stride = round_up(matrix.stride, kStrideAlignment),
                                     .rows = conversion.shape.rows,
                                     .columns = conversion.shape.columns,
-                                    .type = *type};
-  device->GetLinearAlgebraMatrixConversionDestinationInfo(&destination);
+                                    .type = *data_type(conversion.component)};
+  if (!call(context.opened().sdk->conversion_size, context.device(), &destination)) {
+    throw no_preview();
+  }
   if (destination.size == 0 || destination.size > kLargestMatrixBytes) {
     throw job::DeviceFailure(
         Stage::Dispatch, fmt::format("the device wants {} bytes for a {} {} matrix in {}",
@@ -62,7 +59,55 @@ std::uint64_t extent_of(const Context& context, const job::LayoutConversion& con
   return lines_of(conversion, matrix.layout).count * matrix.stride;
 }
 
+// A query that fails is the business of the cases about that query.
+bool is_supported(const caps::Query& query, const caps::Capabilities& capabilities) try {
+  return capabilities.ask(query).has(caps::SupportFlag::Supported);
+} catch (const caps::QueryFailure&) {
+  return false;
+}
+
+// Whether some supported product has a matrix of this type: as an operand, or as its accumulator.
+bool is_multiplied(ComponentType type, const caps::Capabilities& capabilities) {
+  for (const ComponentType vector : kComponentTypes) {
+    for (const ComponentType result : kComponentTypes) {
+      const caps::VectorMatrixQuery query{vector, type, std::nullopt, result};
+      if (is_supported(query, capabilities)) return true;
+    }
+  }
+  // A multiple of every tile whose sides are powers of two.
+  constexpr ProductShape kShape{128, 128, 128};
+  for (const std::uint32_t wave : caps::wave_sizes_of(capabilities.limits())) {
+    const auto multiplies = [&](const caps::ProductTypes& types) {
+      return is_supported(caps::WaveMultiplyQuery{types, kShape, wave}, capabilities) ||
+             is_supported(caps::ThreadGroupMultiplyQuery{types, kShape, wave, wave}, capabilities);
+    };
+    for (const ComponentType x : kComponentTypes) {
+      for (const ComponentType y : kComponentTypes) {
+        if (multiplies({x, y, type}) || multiplies({type, x, y}) || multiplies({x, type, y})) {
+          return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+void require_convertible(const Context& context, const caps::Capabilities& capabilities,
+                         ComponentType type) {
+  if (context.opened().sdk == nullptr) {
+    throw job::Declined(
+        fmt::format("the method that converts layouts is not known for SDK version {}",
+                    context.opened().info.details.at("sdk_version")));
+  }
+  if (!data_type(type) || !is_multiplied(type, capabilities)) {
+    throw job::Declined(fmt::format(
+        "Direct3D 12 converts only the layouts of matrices that it can multiply, and the device "
+        "reports no product with {} matrices",
+        spec_name(type)));
+  }
+}
 
 void make_room(const Context& context, const job::LayoutConversion& conversion,
                std::vector<job::Buffer>& buffers, std::vector<std::uint64_t>& capacities) {
@@ -87,8 +132,6 @@ void make_room(const Context& context, const job::LayoutConversion& conversion,
 
 void record_conversion(Recording& recording, const job::LayoutConversion& conversion) {
   ID3D12GraphicsCommandList* const list = recording.list;
-  const auto preview = query_interface<CommandListPreview>(list, CommandListPreview::kId);
-  if (!preview) throw no_preview();
   Memory& memory = recording.memory;
   const job::MatrixInBuffer& from = conversion.source;
   const job::MatrixInBuffer& to = conversion.destination;
@@ -108,7 +151,9 @@ void record_conversion(Recording& recording, const job::LayoutConversion& conver
   info.destination_address = target.resource->GetGPUVirtualAddress() + (direct ? to.offset : 0);
   source.prepare(list, D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE);
   target.prepare(list, D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
-  preview->ConvertLinearAlgebraMatrix(&info, 1);
+  if (!call(recording.context.opened().sdk->convert, list, &std::as_const(info), UINT{1})) {
+    throw no_preview();
+  }
   if (direct) return;
 
   Allocation& destination = memory[to.buffer];

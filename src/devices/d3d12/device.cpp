@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <set>
 
 #include "devices/d3d12/capabilities.h"
 #include "devices/d3d12/steps.h"
@@ -16,16 +17,30 @@ class Device final : public job::Device {
  public:
   explicit Device(const Options& options)
       : context_(open_runtime(options), options),
-        capabilities_(context_.opened(), options),
+        capabilities_(context_, options),
+        assumed_(options.assumed_caps),
         info_(context_.opened().info) {
     info_.details["caps_revision"] = capabilities_.revision_name();
     info_.details["shader_model"] = capabilities_.shader_model();
   }
 
   job::DeviceInfo info() const override { return info_; }
-  const caps::Capabilities& capabilities() const override { return capabilities_; }
+  const caps::Capabilities& capabilities() const override {
+    if (assumed_) return *assumed_;
+    return capabilities_;
+  }
 
   job::Execution run(job::Job job) override {
+    // What is left is about the opening, or about a job that ended early.
+    context_.debug_layer().take_errors();
+    job::Execution execution = execute(std::move(job));
+    // Only now are the job's objects released, which the debug layer watches too.
+    context_.check_debug_layer();
+    return execution;
+  }
+
+ private:
+  job::Execution execute(job::Job job) {
     std::vector<std::shared_ptr<const Pipeline>> pipelines(job.steps.size());
     std::vector<std::uint64_t> capacities;
     capacities.reserve(job.buffers.size());
@@ -34,7 +49,7 @@ class Device final : public job::Device {
       if (const auto* dispatch = std::get_if<job::Dispatch>(&job.steps[i])) {
         pipelines[i] = pipeline_for(*dispatch);
       } else {
-        make_room(context_, std::get<job::LayoutConversion>(job.steps[i]), job.buffers, capacities);
+        prepare(std::get<job::LayoutConversion>(job.steps[i]), job.buffers, capacities);
       }
     }
 
@@ -52,17 +67,24 @@ class Device final : public job::Device {
     memory.submit();
     const auto dispatch_time = std::chrono::steady_clock::now() - start;
     memory.read_back(job.buffers);
-    context_.check_debug_layer();
     return {.buffers = std::move(job.buffers), .dispatch_time = dispatch_time};
   }
 
- private:
+  void prepare(const job::LayoutConversion& conversion, std::vector<job::Buffer>& buffers,
+               std::vector<std::uint64_t>& capacities) {
+    if (!convertible_.contains(conversion.component)) {
+      require_convertible(context_, capabilities(), conversion.component);
+      convertible_.insert(conversion.component);
+    }
+    make_room(context_, conversion, buffers, capacities);
+  }
+
   std::shared_ptr<const Pipeline> pipeline_for(const job::Dispatch& dispatch) {
     const Bytes& dxil = dispatch.shader->dxil;
     if (dxil.empty()) throw InputError("the Direct3D 12 device runs only DXIL");
     if (const auto obstacle = capabilities_.obstacle(dxil)) throw job::Declined(*obstacle);
     if (dispatch.wave_size &&
-        caps::candidate_wave_sizes(dispatch.shader->program, capabilities_.limits(), 0) !=
+        caps::candidate_wave_sizes(dispatch.shader->program, capabilities().limits(), 0) !=
             std::vector{*dispatch.wave_size}) {
       throw job::Declined(fmt::format(
           "in Direct3D 12 only the shader can choose the wave size; give it [WaveSize({})]",
@@ -73,7 +95,9 @@ class Device final : public job::Device {
 
   Context context_;
   DeviceCapabilities capabilities_;
+  std::optional<caps::TableCapabilities> assumed_;
   job::DeviceInfo info_;
+  std::set<ComponentType> convertible_;
   PipelineCache pipelines_;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "caps/table.h"
 #include "job/device.h"
 
 namespace tilecheck::d3d12 {
@@ -15,6 +16,8 @@ struct Options {
   std::optional<std::string> agility_sdk;  // The folder of D3D12Core.dll.
   std::optional<std::string> warp_library;
   std::optional<std::string> caps_revision;  // None follows from the SDK's version.
+  // The answers to give in place of the driver's, which is then asked nothing about LinAlg.
+  std::optional<caps::Table> assumed_caps;
   bool debug_layer = false;
   bool verbose = false;  // Logs what was loaded, and each raw query, to standard error.
 };

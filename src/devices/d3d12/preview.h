@@ -9,8 +9,8 @@
 #include "devices/d3d12/api.h"
 #include "spec/matrix.h"
 
-// What the released DirectX-Headers lack, as their tag v1.721.1-preview has it. Types and layouts
-// are numbered differently from DXIL's.
+// What the released DirectX-Headers lack, and every SDK of sdk.h has alike. Types and layouts are
+// numbered differently from DXIL's.
 namespace tilecheck::d3d12 {
 
 enum class Feature : std::uint32_t {
@@ -19,13 +19,6 @@ enum class Feature : std::uint32_t {
   OperationSupport = 78,
   OperationEnumeration = 80,  // From revision 0.9 on.
 };
-
-// Its layout changes from one preview SDK to the next.
-struct OptionsPreview721 {
-  std::uint32_t compute_group_shared_bytes;
-  std::array<std::uint32_t, 4> others;
-};
-static_assert(sizeof(OptionsPreview721) == 20);
 
 enum class DataType : std::uint32_t { None = 0 };
 
@@ -86,33 +79,5 @@ struct ConversionInfo {
 static_assert(offsetof(ConversionInfo, source) == 24);
 static_assert(offsetof(ConversionInfo, destination_address) == 40);
 static_assert(sizeof(ConversionInfo) == 56);
-
-// ID3D12DevicePreview, up to the one method that is used.
-struct DevicePreview : IUnknown {
-  static constexpr GUID kId = {
-      0x8f0856ad, 0xe37c, 0x4d75, {0xbe, 0x18, 0xfb, 0xb3, 0xd8, 0xc0, 0x4c, 0xed}};
-
-  virtual void STDMETHODCALLTYPE
-  GetLinearAlgebraMatrixConversionDestinationInfo(ConversionDestination* destination) = 0;
-};
-
-// ID3D12GraphicsCommandListPreview. The conversion is slot 89 of its table.
-struct CommandListPreview : ID3D12GraphicsCommandList7 {
-  static constexpr GUID kId = {
-      0x447e915c, 0xc6f9, 0x47e8, {0x84, 0xd9, 0xdc, 0x4f, 0x44, 0x95, 0xd2, 0x30}};
-
-  // Slots 81 to 88. They are never called, so their parameters are left out.
-  virtual void STDMETHODCALLTYPE OMSetFrontAndBackStencilRef() = 0;
-  virtual void STDMETHODCALLTYPE RSSetDepthBias() = 0;
-  virtual void STDMETHODCALLTYPE IASetIndexBufferStripCutValue() = 0;
-  virtual void STDMETHODCALLTYPE SetProgram() = 0;
-  virtual void STDMETHODCALLTYPE DispatchGraph() = 0;
-  virtual void STDMETHODCALLTYPE WaitBarrier() = 0;
-  virtual void STDMETHODCALLTYPE SignalBarrier() = 0;
-  virtual void STDMETHODCALLTYPE SetWorkGraphMaximumGPUInputRecords() = 0;
-
-  virtual void STDMETHODCALLTYPE ConvertLinearAlgebraMatrix(const ConversionInfo* conversions,
-                                                            UINT count) = 0;
-};
 
 }  // namespace tilecheck::d3d12

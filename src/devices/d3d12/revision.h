@@ -5,34 +5,48 @@
 #include <cstring>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "caps/capabilities.h"
+#include "devices/d3d12/context.h"
 #include "devices/d3d12/preview.h"
 
 // A revision of the runtime's capability query, as an adapter that answers our exact questions.
-// A new one is a file like revision_0_9.cpp, and a row in the table of capabilities.cpp.
+// A new one is a file like revision_0_9.cpp, a RevisionId, and a row in the table of
+// capabilities.cpp.
 namespace tilecheck::d3d12 {
+
+// What CheckFeatureSupport returned, and the debug layer's errors about that call.
+struct Reply {
+  HRESULT result;
+  std::string debug_errors;
+
+  // Throws QueryFailure unless the call succeeded without such errors.
+  void require() const;
+};
 
 // CheckFeatureSupport. If verbose, it logs the words that were sent and those that came back.
 class FeatureChannel {
  public:
-  FeatureChannel(ID3D12Device* device, bool verbose) : device_(device), verbose_(verbose) {}
+  FeatureChannel(const Context& context, bool verbose) : context_(&context), verbose_(verbose) {}
 
   template <typename Id, typename Data>
-  HRESULT send(Id feature, Data& data) const {
-    return send(static_cast<std::uint32_t>(feature), &data, sizeof data);
+  Reply send(Id feature, Data& data) const {
+    return send(feature, &data, sizeof data);
+  }
+  template <typename Id>
+  Reply send(Id feature, void* data, std::size_t size) const {
+    return send_numbered(static_cast<std::uint32_t>(feature), data, size);
   }
 
-  // Throws QueryFailure unless the call succeeded.
-  static void require(HRESULT result);
   // For what an answer's pointer leads to.
   void log_words(const char* label, const void* data, std::size_t size) const;
 
  private:
-  HRESULT send(std::uint32_t feature, void* data, std::size_t size) const;
+  Reply send_numbered(std::uint32_t feature, void* data, std::size_t size) const;
 
-  ID3D12Device* device_;
+  const Context* context_;
   bool verbose_;
 };
 
@@ -179,7 +193,7 @@ class SharedQueries : public Revision {
     std::memset(&data, 0, sizeof data);
     data.operation = operation;
     data.*member = inputs;
-    FeatureChannel::require(channel_.send(Feature::OperationSupport, data));
+    channel_.send(Feature::OperationSupport, data).require();
     return data.*member;
   }
 

@@ -198,7 +198,7 @@ class Revision09 final : public SharedQueries<Data> {
       const caps::Limits& limits) const override {
     // This is how the runtime answers for a driver of the 0.8 era.
     Enumeration probe{Operation::Construction};
-    if (channel().send(Feature::OperationEnumeration, probe) == DXGI_ERROR_UNSUPPORTED) {
+    if (channel().send(Feature::OperationEnumeration, probe).result == DXGI_ERROR_UNSUPPORTED) {
       return std::nullopt;
     }
     Expander expander(limits);
@@ -215,14 +215,14 @@ class Revision09 final : public SharedQueries<Data> {
   template <typename Entry>
   void list(Operation operation, Expander& expander) const {
     Enumeration data{operation};
-    FeatureChannel::require(channel().send(Feature::OperationEnumeration, data));
+    channel().send(Feature::OperationEnumeration, data).require();
     if (data.count == 0) return;
     if (data.count > kMostEntries) {
       throw caps::QueryFailure(fmt::format("the enumeration has {} entries", data.count));
     }
     std::vector<Entry> entries(data.count);
     data.entries = entries.data();
-    FeatureChannel::require(channel().send(Feature::OperationEnumeration, data));
+    channel().send(Feature::OperationEnumeration, data).require();
     if (data.count != entries.size()) {
       throw caps::QueryFailure(fmt::format("the first call gave {} entries, and the second {}",
                                            entries.size(), data.count));

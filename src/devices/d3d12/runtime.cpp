@@ -22,6 +22,9 @@ constexpr std::string_view kNeed = "Direct3D 12 needs Windows or WSL";
 
 namespace fs = std::filesystem;
 
+// WSL mounts its libraries at /usr/lib/wsl/lib.
+constexpr std::string_view kWslFolder = "/wsl/lib";
+
 // The headers only declare these, and their library is not there for every target.
 constexpr GUID kDebugClass = {
     0xf2352aeb, 0xdd84, 0x49fe, {0xb9, 0x7b, 0xa9, 0xdc, 0xfd, 0xcc, 0x1b, 0x4f}};
@@ -120,10 +123,16 @@ class DeviceMaker {
   }
 
   void enable_debug_layer() {
+    // WSL ships no debug layer, and some of its versions crash when they are asked for one.
+    if (!factory_ &&
+        fs::weakly_canonical(runtime_.path()).parent_path().string().ends_with(kWslFolder)) {
+      throw Unavailable(
+          "WSL's Direct3D 12 has no debug layer; leave out --validate, or use the Windows build");
+    }
     Com<ID3D12Debug> debug;
     require(factory_ ? factory_->GetConfigurationInterface(kDebugClass, IID_PPV_ARGS(&debug))
-                     : runtime_.get<PFN_D3D12_GET_DEBUG_INTERFACE>("D3D12GetDebugInterface")(
-                           IID_PPV_ARGS(&debug)),
+                     : runtime_.get<PFN_D3D12_GET_INTERFACE>("D3D12GetInterface")(
+                           kDebugClass, IID_PPV_ARGS(&debug)),
             "the Direct3D 12 debug layer is not installed");
     debug->EnableDebugLayer();
   }
@@ -189,6 +198,7 @@ OpenedDevice open_runtime(const Options& options) {
   if (options.warp_library) warp_file = existing_file(*options.warp_library, "--warp");
 
   OpenedDevice opened;
+  std::optional<std::uint32_t> sdk_version;
   std::map<std::string, std::string> details;
   const auto note = [&](const std::string& key, const std::string& value) {
     details[key] = printable(value);
@@ -201,7 +211,7 @@ OpenedDevice open_runtime(const Options& options) {
   if (core_file) {
     const Library core = Library::load(*core_file, kNeed);
     note("sdk_library", core.path());
-    opened.sdk_version = maker.use_sdk(core, core_file->parent_path());
+    sdk_version = maker.use_sdk(core, core_file->parent_path());
   }
   // The runtime asks for WARP by name, and so gets the one that is loaded already.
   if (warp_file) Library::load(*warp_file, kNeed);
@@ -222,9 +232,10 @@ OpenedDevice open_runtime(const Options& options) {
   if (const auto configuration = query_interface<ID3D12DeviceConfiguration>(opened.device.Get())) {
     const UINT version =
         returned_by(configuration.Get(), &ID3D12DeviceConfiguration::GetDesc).SDKVersion;
-    if (version != 0) opened.sdk_version = version;
+    if (version != 0) sdk_version = version;
   }
-  note("sdk_version", opened.sdk_version ? std::to_string(*opened.sdk_version) : "unknown");
+  note("sdk_version", sdk_version ? std::to_string(*sdk_version) : "unknown");
+  opened.sdk = find_sdk(sdk_version);
 
   opened.serialize_root_signature = runtime.get<PFN_D3D12_SERIALIZE_VERSIONED_ROOT_SIGNATURE>(
       "D3D12SerializeVersionedRootSignature");

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
 #include "devices/d3d12/api.h"
 #include "devices/d3d12/device.h"
+#include "devices/d3d12/sdk.h"
 
 namespace tilecheck::d3d12 {
 
@@ -13,7 +10,7 @@ namespace tilecheck::d3d12 {
 struct OpenedDevice {
   Com<ID3D12Device> device;
   job::DeviceInfo info;
-  std::optional<std::uint32_t> sdk_version;
+  const Sdk* sdk = nullptr;   // Null if its version is not one that is known.
   bool experimental = false;  // Whether experimental shader models are enabled.
   // The global serialiser, for a runtime too old to have one on the device.
   PFN_D3D12_SERIALIZE_VERSIONED_ROOT_SIGNATURE serialize_root_signature = nullptr;
