@@ -339,6 +339,20 @@ class Memory(ShaderTest):
             {"Total": buffer("Int64", [(1 << 40) - 100 + (3 << 32)]), "Reals": buffer("Float64", [0.1, 0.2])},
         )
 
+    def test_a_typed_store_rounds_toward_zero_and_clamps(self):
+        reals = [1 + 1.75 / 1024, -1 - 1.75 / 1024, 65520, -1e9, "inf", 1.75 * 2**-24, -(2**-25), 0.5]
+        halves = [0x3C01, 0xBC01, 0x7BFF, 0xFBFF, 0x7C00, 0x0001, 0x8000, 0x3800]
+        wholes = [0, 255, 256, -1, 32767, 32768, -32768, -32769]
+        self.check(
+            "typed_narrow",
+            {"Reals": floats(reals), "Wholes": buffer("Int32", wholes)},
+            {
+                "Halves": buffer("Float16", halves),
+                "Shorts": buffer("Int16", [0, 255, 256, -1, 32767, 32767, -32768, -32768]),
+                "Octets": buffer("UInt8", [0] + [255] * 7),
+            },
+        )
+
     def test_root_signature_and_heap(self):
         def table(register):
             return {"Kind": "StructuredBuffer", "DirectXBinding": {"Register": register, "Space": 0}}

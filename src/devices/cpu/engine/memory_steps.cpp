@@ -219,6 +219,9 @@ job::TypedFormat format_for(job::TypedFormat format, program::Scalar accessed) {
   return in_halves ? job::TypedFormat{ComponentType::U32, 2 * format.channels} : format;
 }
 
+// D3D11.3, 3.2.2: a store to a narrower float rounds toward zero, so no finite value overflows.
+constexpr Arithmetic kTypedStore{.conversion_rounding = Rounding::TowardZero};
+
 // A load gives 0, 0, 0, 1 for the channels that the format lacks.
 const Step* access_typed_buffer(Wave& wave, const Step& step) {
   const program::Instruction& instruction = *step.instruction;
@@ -246,7 +249,7 @@ const Step* access_typed_buffer(Wave& wave, const Step& step) {
         convert({held, result + (i * lanes + lane) * size}, {stored, channel}, 1, {});
       } else {
         convert({stored, channel}, {held, wave.number(step.operands.back()).element(lane, i)}, 1,
-                {});
+                kTypedStore);
       }
     }
     if (loads && type.length == 4 && channels < 4) {
