@@ -227,7 +227,8 @@ class Operands(ScenarioTest):
         self.expect("warning misaligned-stride", "BufferStore", 0, 40)
         self.expect("error misaligned-stride", "BufferLoad", 0, 34)
         self.expect("warning misaligned-stride", "SharedStore", 0, 20)
-        self.expect("warning misaligned-stride", "ThreadLoad", 0, 24)
+        self.expect("error misaligned-stride", "ThreadLoad", 0, 24)
+        self.expect("warning misaligned-stride", "ThreadLoad", 0, 24, args=("--group-shared-rules", "preview"))
 
     def test_overlap(self):
         self.expect("error overlapping-stride", "BufferStore", 0, 0)

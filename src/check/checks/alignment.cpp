@@ -80,12 +80,15 @@ class Alignment final : public Check {
     return std::max(size_of(place.stored), is_preview() ? 1 : kRelaxedMatrixAlignment);
   }
 
+  // No revision that has a rule relaxes it at Thread scope.
+  bool is_strict(const Site& site) const {
+    return site.scope == MatrixScope::Thread && !is_preview();
+  }
+
   Demand start_demand(const Site& site, const cpu::Place& place) const {
     Demand demand{least_alignment(place),
                   site.matrix ? kMatrixAlignment : kVectorAccumulateAlignment};
-    if (site.scope == MatrixScope::Thread && !is_preview()) {
-      demand.always = site.effect == Effect::Atomic ? kVectorAccumulateAlignment : kMatrixAlignment;
-    }
+    if (is_strict(site)) demand.always = demand.strictest;
     return demand;
   }
 
@@ -125,10 +128,11 @@ class Alignment final : public Check {
   bool check_stride(const Operation& operation, const LaneAccess& access) {
     const cpu::Place& place = *access.place;
     if (is_optimal(place.layout) || place.stride % kStrideAlignment == 0) return true;
-    const Demand demand{least_alignment(place), kStrideAlignment};
+    const Site& site = operation.site;
+    const Demand demand{is_strict(site) ? kStrideAlignment : least_alignment(place),
+                        kStrideAlignment};
     const auto severity = demand.judge(place.stride);
     if (!severity) return true;
-    const Site& site = operation.site;
     context().report({Kind::MisalignedStride, *severity}, site, operation.wave(), access.lane, [&] {
       return Finding{
           .text = fmt::format("{} has a stride of {} bytes in {}, which is not a multiple of {}",
