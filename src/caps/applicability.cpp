@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "caps/rules.h"
 
@@ -83,7 +84,7 @@ Applicability judge_size(const Program& program, std::uint32_t wave_size, const 
 
 struct Usage {
   bool linalg = false;
-  std::set<ComponentType> converted;  // The packed types that Convert reads or writes.
+  std::set<std::pair<ComponentType, ComponentType>> conversions;  // From and to.
 };
 
 Usage usage_of(const Program& program) {
@@ -92,26 +93,11 @@ Usage usage_of(const Program& program) {
     for (const program::Instruction& instruction : block.instructions) {
       usage.linalg = usage.linalg || is_linalg(instruction.op);
       if (const auto* conversion = std::get_if<program::Conversion>(&instruction.attribute)) {
-        for (const ComponentType type : {conversion->from, conversion->to}) {
-          if (!is_native(type)) usage.converted.insert(type);
-        }
+        usage.conversions.emplace(conversion->from, conversion->to);
       }
     }
   }
   return usage;
-}
-
-// Convert has no query. A device is held to know a packed type only if it multiplies it.
-Applicability judge_conversion(ComponentType type, const Capabilities& capabilities) {
-  using enum ComponentType;
-  for (const ComponentType vector : {type, F16, F32}) {
-    for (const ComponentType result : {I32, F16, F32, type}) {
-      const VectorMatrixQuery query{vector, type, std::nullopt, result};
-      if (capabilities.ask(query).has(SupportFlag::Supported)) return {};
-    }
-  }
-  return skip(fmt::format(
-      "Convert of {0}: no vector-matrix multiply with a {0} matrix is supported", spec_name(type)));
 }
 
 Applicability judge(const Program& program, std::uint32_t wave_size,
@@ -134,7 +120,10 @@ Applicability judge(const Program& program, std::uint32_t wave_size,
     merge(judge(requirement, capabilities, limits));
   }
   if (limits.tier) {
-    for (const ComponentType type : usage.converted) merge(judge_conversion(type, capabilities));
+    for (const auto& [from, to] : usage.conversions) {
+      if (all.verdict != Verdict::Execute) break;
+      if (auto reason = reason_not_to_convert(from, to, capabilities)) merge(skip(*reason));
+    }
   }
   return all;
 }

@@ -1,5 +1,7 @@
 #include "caps/rules.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -37,6 +39,35 @@ Problem group_sizes_problem(const GroupSizes& sizes) {
   return std::nullopt;
 }
 
+bool supports(const Capabilities& capabilities, const VectorMatrixQuery& query) {
+  return capabilities.ask(query).has(SupportFlag::Supported);
+}
+
+template <typename Test>
+bool for_some_result(const Test& test) {
+  return std::ranges::any_of(kComponentTypes,
+                             [&](ComponentType type) { return is_native(type) && test(type); });
+}
+
+bool takes_vector(ComponentType vector, const Capabilities& capabilities) {
+  const auto with_matrix = [&](ComponentType matrix) {
+    return for_some_result([&](ComponentType result) {
+      return supports(capabilities, {vector, matrix, std::nullopt, result});
+    });
+  };
+  // The likeliest comes first, to spare a driver the other questions.
+  return with_matrix(vector) || std::ranges::any_of(kComponentTypes, with_matrix);
+}
+
+bool takes_bias(ComponentType bias, ComponentType result, const Capabilities& capabilities) {
+  return std::ranges::any_of(kComponentTypes, [&](ComponentType matrix) {
+    return std::ranges::any_of(std::array{matrix, ComponentType::F16, ComponentType::F32},
+                               [&](ComponentType vector) {
+                                 return supports(capabilities, {vector, matrix, bias, result});
+                               });
+  });
+}
+
 }  // namespace
 
 Problem malformation(const Limits& limits) {
@@ -61,8 +92,9 @@ Problem malformation(const Query& query, const Answer& answer) {
                  },
                  [&](const VectorMatrixQuery& q) -> Problem {
                    if (Problem problem = flags_problem(answer)) return problem;
-                   if (answer.has(SupportFlag::EmulatedInputs) && !is_fp8(q.matrix)) {
-                     return "EMULATED_INPUTS is for FP8 matrices only";
+                   if (answer.has(SupportFlag::EmulatedInputs) && !is_fp8(q.matrix) &&
+                       q.vector == q.matrix) {
+                     return "EMULATED_INPUTS needs an FP8 matrix, or a vector of another type";
                    }
                    return std::nullopt;
                  },
@@ -77,6 +109,35 @@ bool grants(const Query& query, const Answer& answer) {
   const auto* group = std::get_if<ThreadGroupMultiplyQuery>(&query);
   return answer.has(SupportFlag::Supported) &&
          (group == nullptr || answer.group_sizes.allow(group->group_size));
+}
+
+Problem lack_of_linear_algebra(const Capabilities& capabilities) {
+  const std::optional<Tier> tier = capabilities.limits().tier;
+  if (tier == Tier::None) return "linear algebra tier: not supported";
+  if (tier) return std::nullopt;
+  const auto listed = capabilities.enumerate();
+  return listed && listed->empty() ? Problem("every query: not supported") : std::nullopt;
+}
+
+// It is owed from a native type to FP8, and to any type that a product takes as its vector. And
+// dx::linalg turns a bias into the result's type with it, so a device that takes the bias has it.
+Problem reason_not_to_convert(ComponentType from, ComponentType to,
+                              const Capabilities& capabilities) {
+  const auto as_bias = [&](ComponentType result) { return takes_bias(from, result, capabilities); };
+  if (!is_native(from) && !for_some_result(as_bias)) {
+    return fmt::format("Convert from {0}: no vector-matrix multiply with a {0} bias is supported",
+                       spec_name(from));
+  }
+  if (is_fp8(to) || takes_vector(to, capabilities) || (is_native(to) && as_bias(to))) {
+    return std::nullopt;
+  }
+  return fmt::format("Convert to {0}: no vector-matrix multiply with a {0} vector is supported",
+                     spec_name(to));
+}
+
+bool tier1_converts(ComponentType from, ComponentType to) {
+  return is_native(from) &&
+         (is_fp8(to) || std::ranges::count(kTier1Vectors, to, &Tier1Vector::vector) != 0);
 }
 
 std::vector<std::uint32_t> wave_sizes_of(const Limits& limits) {

@@ -19,6 +19,21 @@ std::optional<std::string> malformation(const Query& query, const Answer& answer
 // Whether the answer is a yes. For a ThreadGroup multiply it must allow the query's group size.
 bool grants(const Query& query, const Answer& answer);
 
+// The answer which shows that a device has no linear algebra at all. None if it has some.
+std::optional<std::string> lack_of_linear_algebra(const Capabilities& capabilities);
+
+// Vulkan, the API without tiers, lets a product be summed in any precision, and without subnormals,
+// infinities and NaNs.
+inline bool leaves_sums_open(const Limits& limits) {
+  return !limits.tier;
+}
+
+// Why a device with a tier need not offer this Convert, which has no query. None if it must.
+std::optional<std::string> reason_not_to_convert(ComponentType from, ComponentType to,
+                                                 const Capabilities& capabilities);
+// Whether every Tier 1 device must offer it.
+bool tier1_converts(ComponentType from, ComponentType to);
+
 // The sizes that HLSL has and the device runs, smallest first.
 std::vector<std::uint32_t> wave_sizes_of(const Limits& limits);
 
@@ -36,7 +51,12 @@ struct Tier1Vector {
   ComponentType vector;
   ComponentType matrix;
   ComponentType result;
-  bool native;  // It may carry no emulation flag.
+  bool native;
+
+  // A native row may still keep its sums in more bits than a narrow result has.
+  constexpr bool allows(SupportFlag emulation) const {
+    return !native || (emulation == SupportFlag::EmulatedOutputs && size_of(result) < 4);
+  }
 };
 
 // Each must work with no bias, and with a bias of the result's type.

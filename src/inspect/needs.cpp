@@ -72,11 +72,9 @@ bool has_instruction(const Program& program, const Predicate& predicate) {
   });
 }
 
-// Convert has no query, and this is the one packed type that Tier 1 does not mention.
-bool converts_bfloat16(const program::Instruction& instruction) {
+bool converts_beyond_tier1(const program::Instruction& instruction) {
   const auto* types = std::get_if<program::Conversion>(&instruction.attribute);
-  return types != nullptr &&
-         (types->from == ComponentType::BFloat16 || types->to == ComponentType::BFloat16);
+  return types != nullptr && !caps::tier1_converts(types->from, types->to);
 }
 
 std::vector<std::string> beyond_tier1(const Program& program, const Needs& needs) {
@@ -87,7 +85,9 @@ std::vector<std::string> beyond_tier1(const Program& program, const Needs& needs
     reasons.push_back(
         fmt::format("it may say no to {} of the {} queries", open, needs.queries.size()));
   }
-  if (has_instruction(program, converts_bfloat16)) reasons.emplace_back("it may lack BFloat16");
+  if (has_instruction(program, converts_beyond_tier1)) {
+    reasons.emplace_back("it may lack a Convert that the shader uses");
+  }
   if (needs.wave_sizes.size() < kWaveSizes.size()) {
     reasons.emplace_back("it may lack the shader's wave size");
   }

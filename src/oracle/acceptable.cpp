@@ -51,6 +51,11 @@ bool Acceptable::accepts(ComponentType type, Bits bits) const {
   return low != high && decode(type, low) <= value && value <= decode(type, high);
 }
 
+bool Acceptable::is_vague(ComponentType type) const {
+  if (low == high) return false;
+  return (decode(type, low) < 0 && decode(type, high) > 0) || *this == anything(type);
+}
+
 std::optional<Bits> Acceptable::only() const {
   if (low != high || or_zero || or_nan) return std::nullopt;
   return low;

@@ -22,6 +22,8 @@ struct Acceptable {
   static Acceptable anything(ComponentType type);
 
   bool accepts(ComponentType type, Bits bits) const;
+  // Whether it accepts anything, or so much that even the sign is open.
+  bool is_vague(ComponentType type) const;
   // The one legal result, if there is only one.
   std::optional<Bits> only() const;
   bool operator==(const Acceptable&) const = default;

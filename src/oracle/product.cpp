@@ -194,8 +194,12 @@ Shape result_shape(const Product& product) {
   return shape;
 }
 
-bool may_be_flushed(ComponentType type, const Number& value) {
-  return may_flush_subnormals(type) && is_subnormal(type, value);
+bool may_flush(ComponentType type, const Latitude& latitude) {
+  return may_flush_subnormals(type) || latitude.fast_math;
+}
+
+bool may_be_flushed(ComponentType type, const Number& value, const Latitude& latitude = {}) {
+  return may_flush(type, latitude) && is_subnormal(type, value);
 }
 
 void require_plain_numbers(const Matrix& matrix) {
@@ -210,12 +214,15 @@ void require_plain_numbers(const Matrix& matrix) {
 }
 
 // |value|, plus the furthest that a device may move it before it multiplies.
-Number inflated(ComponentType type, const Number& value, std::optional<ComponentType> narrowed) {
+Number inflated(ComponentType type, const Number& value, std::optional<ComponentType> narrowed,
+                const Latitude& latitude) {
   const Number size = value.abs();
-  if (may_be_flushed(type, value)) return size.scaled(1);
-  if (!narrowed) return size;
+  const bool flushed = may_be_flushed(type, value, latitude);
+  if (!narrowed) return flushed ? size.scaled(1) : size;
   const Number up = rounded(*narrowed, size, Rounding::Up);
-  const Number down = rounded(*narrowed, size, Rounding::Down);
+  const Number down = flushed || may_be_flushed(*narrowed, size, latitude)
+                          ? Number()
+                          : rounded(*narrowed, size, Rounding::Down);
   return size + std::max(up - size, size - down);
 }
 
@@ -226,24 +233,26 @@ struct Terms {
   Wide slack;  // How far flushed or narrowed operands can move the total.
   std::uint32_t count = 0;
   std::int32_t quantum = 0;
-  std::int32_t digits = 0;  // No term has more significant bits.
+  std::int32_t digits = 0;         // No term has more significant bits.
+  std::int32_t factor_digits = 0;  // Nor has any factor.
 
-  void add(ComponentType type, const Number& addend) {
+  void add(ComponentType type, const Number& addend, const Latitude& latitude) {
     if (addend.is_zero()) return;
     total = total + Wide::of(addend);
     magnitude = magnitude + Wide::of(addend.abs());
-    if (may_be_flushed(type, addend)) slack = slack + Wide::of(addend.abs());
+    if (may_be_flushed(type, addend, latitude)) slack = slack + Wide::of(addend.abs());
     digits = std::max(digits, precision(type));
     quantum = count++ == 0 ? addend.exponent() : std::min(quantum, addend.exponent());
   }
 };
 
 // How far a sum that is kept in `working` can end from the exact total. None if it may overflow.
-std::optional<Wide> error_bound(const Terms& terms, ComponentType working) {
+std::optional<Wide> error_bound(const Terms& terms, ComponentType working,
+                                const Latitude& latitude) {
   if (terms.count == 0) return Wide{};
   const std::int32_t digits = precision(working);
   const std::int32_t least = smallest_positive(working).exponent();
-  const std::int32_t finest = may_flush_subnormals(working) ? least + digits - 1 : least;
+  const std::int32_t finest = may_flush(working, latitude) ? least + digits - 1 : least;
   // No partial sum of the exact terms is larger than the terms of one sign together.
   const Wide reach = (terms.magnitude + terms.total.abs()).scaled(-1);
   const bool on_grid = terms.slack.digits == 0 && terms.quantum >= finest;
@@ -253,7 +262,11 @@ std::optional<Wide> error_bound(const Terms& terms, ComponentType working) {
   }
 
   Wide fixed = terms.slack;
-  if (terms.digits > digits) fixed = fixed + (terms.magnitude + terms.slack).scaled(1 - digits);
+  if (terms.digits > digits) {
+    // Rounding both factors and then their product costs less than four roundings of the product.
+    const bool thrice = latitude.fast_math && terms.factor_digits > digits;
+    fixed = fixed + (terms.magnitude + terms.slack).scaled((thrice ? 3 : 1) - digits);
+  }
   if (!on_grid) fixed = fixed + Wide{2 * terms.count, finest};
   // Each addition loses less than one unit in the last place of the largest partial sum, errors
   // included. Find the least unit that is consistent with the error that it causes.
@@ -267,13 +280,17 @@ std::optional<Wide> error_bound(const Terms& terms, ComponentType working) {
 }
 
 Acceptable interval(const Terms& terms, ComponentType result,
-                    const std::vector<ComponentType>& working_types) {
-  if (terms.count == 1 && terms.slack.digits == 0 && working_types.size() == 1) {
-    return rounded_once(result, terms.total.shortened());
+                    const std::vector<ComponentType>& working_types, const Latitude& latitude) {
+  const bool factors_stay = !latitude.fast_math || terms.factor_digits <= precision(result);
+  if (terms.count == 1 && terms.slack.digits == 0 && working_types.size() == 1 && factors_stay) {
+    const Number total = terms.total.shortened();
+    Acceptable once = rounded_once(result, total);
+    once.or_zero = once.or_zero || may_be_flushed(result, total, latitude);
+    return once;
   }
   Wide error;
   for (const ComponentType working : working_types) {
-    const std::optional<Wide> bound = error_bound(terms, working);
+    const std::optional<Wide> bound = error_bound(terms, working, latitude);
     if (!bound) return Acceptable::anything(result);
     if ((*bound - error).digits > 0) error = *bound;
   }
@@ -303,16 +320,17 @@ bool all_finite(const Matrix& matrix) {
                      [&](Bits bits) { return decode(matrix.type, bits).is_finite(); });
 }
 
-std::vector<ComponentType> working_types(const Product& product, const Latitude& latitude) {
+}  // namespace
+
+std::vector<ComponentType> working_types(ComponentType a, ComponentType b, ComponentType result,
+                                         const Latitude& latitude) {
   using enum ComponentType;
-  std::vector<ComponentType> types = {product.result};
-  if (!latitude.narrower_sums) return types;
-  if (product.result != F16) types.push_back(F16);
-  if (product.a.type == BFloat16 || product.b.type == BFloat16) types.push_back(BFloat16);
+  std::vector<ComponentType> types = {result};
+  if (!latitude.narrower_sums || !is_float(result)) return types;
+  if (result != F16) types.push_back(F16);
+  if (result != BFloat16 && (a == BFloat16 || b == BFloat16)) types.push_back(BFloat16);
   return types;
 }
-
-}  // namespace
 
 Matrix exact_product(const Product& product) {
   Matrix result{product.result, result_shape(product)};
@@ -346,9 +364,13 @@ AcceptableMatrix bounded_product(const Product& product, const Latitude& latitud
   const auto dots = big_dots(Lines(product.a), Lines(columns));
   const auto largest_dots = big_dots(
       Lines(product.a,
-            [&](const Number& x) { return inflated(product.a.type, x, latitude.a_narrowed_to); }),
-      Lines(columns, [&](const Number& x) { return inflated(columns.type, x, std::nullopt); }));
-  const std::vector<ComponentType> working = working_types(product, latitude);
+            [&](const Number& x) {
+              return inflated(product.a.type, x, latitude.a_narrowed_to, latitude);
+            }),
+      Lines(columns,
+            [&](const Number& x) { return inflated(columns.type, x, std::nullopt, latitude); }));
+  const std::vector<ComponentType> working =
+      working_types(product.a.type, product.b.type, product.result, latitude);
   const bool finite = all_finite(product.a) && all_finite(product.b) &&
                       (!product.addend || all_finite(*product.addend));
 
@@ -361,12 +383,14 @@ AcceptableMatrix bounded_product(const Product& product, const Latitude& latitud
                 Wide{largest_dot.magnitude, largest_dot.quantum} - magnitude,
                 dot.terms,
                 dot.quantum,
-                precision(product.a.type) + precision(product.b.type)};
+                precision(product.a.type) + precision(product.b.type),
+                std::max(precision(product.a.type), precision(product.b.type))};
     if (product.addend && product.addend->at(at).is_finite()) {
-      terms.add(product.addend->type, product.addend->at(at));
+      terms.add(product.addend->type, product.addend->at(at), latitude);
     }
-    Acceptable element = interval(terms, product.result, working);
+    Acceptable element = interval(terms, product.result, working, latitude);
     const std::optional<Number> special = finite ? std::nullopt : non_finite_result(product, at);
+    if (special && latitude.fast_math) element = Acceptable::anything(product.result);
     // Finite terms that may overflow could meet an infinity of the other sign.
     if (special && element != Acceptable::anything(product.result)) {
       element = Acceptable::same_value(product.result, encode(product.result, *special));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "oracle/acceptable.h"
 #include "oracle/matrix.h"
@@ -21,11 +22,18 @@ struct Product {
 struct Latitude {
   // EMULATED_OUTPUTS: a float sum may be kept in a narrower type.
   bool narrower_sums = false;
+  // Vulkan: operands may be narrowed with the sum, any subnormal may be flushed, and a result that
+  // depends on an infinity or a NaN is undefined.
+  bool fast_math = false;
   // Each element of `a` may first be converted to this float type, or not.
   std::optional<ComponentType> a_narrowed_to;
 
   bool operator==(const Latitude&) const = default;
 };
+
+// The narrowest types in which a float sum may be kept. The first is the result's.
+std::vector<ComponentType> working_types(ComponentType a, ComponentType b, ComponentType result,
+                                         const Latitude& latitude);
 
 // Throws CaseError unless every order of summation gives this result without rounding or overflow.
 Matrix exact_product(const Product& product);

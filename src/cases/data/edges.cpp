@@ -103,7 +103,7 @@ bool is_plain_in(ComponentType type, const Number& value) {
 }
 
 Matrix edge_matrix(Random& random, ComponentType type, Shape shape,
-                   std::initializer_list<ComponentType> others) {
+                   const std::vector<ComponentType>& others) {
   ComponentType narrowest = type;
   for (const ComponentType other : others) {
     if (size_of(other) < size_of(narrowest)) narrowest = other;

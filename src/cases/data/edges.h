@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <vector>
 
 #include "oracle/matrix.h"
@@ -15,7 +14,7 @@ bool is_plain_in(ComponentType type, const oracle::Number& value);
 // Edges that are plain in `type` and in `others`. If one of these has 8 bits, 256 elements in a row
 // hold all of its values.
 oracle::Matrix edge_matrix(Random& random, ComponentType type, Shape shape,
-                           std::initializer_list<ComponentType> others);
+                           const std::vector<ComponentType>& others);
 
 // What tells conversions apart, in a random order: the edges of both types, the values of `to` and
 // the ties between them, and one step of `from` to either side of each.

@@ -14,6 +14,8 @@ namespace {
 using oracle::Matrix;
 using oracle::Number;
 
+using Types = std::vector<ComponentType>;
+
 // The values that all of some types hold: whole numbers, times a power of two if all are floats.
 struct Domain {
   std::uint64_t limit = ~std::uint64_t{0};
@@ -107,11 +109,11 @@ void scale(Random& random, Side& side, const Domain& result) {
   }
 }
 
-Domain sum_domain(const OperandRequest& request, Style style) {
+Domain sum_domain(const OperandRequest& request, Style style, const Types& working) {
   using enum ComponentType;
   const auto [a, b, result] = request.types;
   Domain domain;
-  domain.restrict_to(result);
+  for (const ComponentType type : working) domain.restrict_to(type);
   // The specification does not say in which type floats are added on their way to an integer.
   for (const ComponentType operand : {a, b}) {
     if (is_float(operand) && !is_float(result)) {
@@ -144,10 +146,11 @@ Number draw_addend(Random& random, ComponentType type, Domain domain, std::uint6
   return is_plain_in(type, value) ? value : Number();
 }
 
-oracle::Product summed_operands(Random& random, const OperandRequest& request, Style style) {
+oracle::Product summed_operands(Random& random, const OperandRequest& request, Style style,
+                                const Types& working) {
   const auto [m, k, n] = request.shape;
   const ComponentType result = request.types.accumulator;
-  const Domain sums = sum_domain(request, style);
+  const Domain sums = sum_domain(request, style, working);
   Side a = side_of(request.types.a, result, m, k);
   Side b = side_of(request.types.b, result, n, k);
   if (request.a_also_in) a.domain.restrict_to(*request.a_also_in);
@@ -188,22 +191,24 @@ Matrix picking_lines(Random& random, ComponentType type, Shape lines) {
 }
 
 // Each result has at most one term that is not zero.
-oracle::Product picked_operands(Random& random, const OperandRequest& request, Style style) {
+oracle::Product picked_operands(Random& random, const OperandRequest& request, Style style,
+                                const Types& working) {
   const auto [a, b, result] = request.types;
   const ProductShape shape = request.shape;
   oracle::Product product{.result = result};
   if (style == Style::EdgesA) {
-    product.a = edge_matrix(random, a, shape.a(), {result, request.a_also_in.value_or(a)});
+    Types holders = working;
+    holders.push_back(request.a_also_in.value_or(a));
+    product.a = edge_matrix(random, a, shape.a(), holders);
     product.b = transposed(picking_lines(random, b, shape.b().transposed()));
   } else {
     product.a = style == Style::Zero ? oracle::filled(a, shape.a(), 0)
                                      : picking_lines(random, a, shape.a());
-    product.b = edge_matrix(random, b, shape.b(), {result});
+    product.b = edge_matrix(random, b, shape.b(), working);
   }
   if (const auto type = request.addend) {
-    product.addend = style == Style::Zero
-                         ? edge_matrix(random, *type, shape.accumulator(), {result})
-                         : oracle::filled(*type, shape.accumulator(), 0);
+    product.addend = style == Style::Zero ? edge_matrix(random, *type, shape.accumulator(), working)
+                                          : oracle::filled(*type, shape.accumulator(), 0);
   }
   return product;
 }
@@ -216,9 +221,13 @@ std::string_view name(Style style) {
   return kNames.at(index_of(style));
 }
 
-oracle::Product exact_operands(Random& random, const OperandRequest& request, Style style) {
+oracle::Product exact_operands(Random& random, const OperandRequest& request, Style style,
+                               const oracle::Latitude& latitude) {
+  const auto [a, b, result] = request.types;
+  const Types working = working_types(a, b, result, latitude);
   const bool picked = style == Style::EdgesA || style == Style::EdgesB || style == Style::Zero;
-  return picked ? picked_operands(random, request, style) : summed_operands(random, request, style);
+  return picked ? picked_operands(random, request, style, working)
+                : summed_operands(random, request, style, working);
 }
 
 Summands exact_summands(Random& random, ComponentType sum, ComponentType addend, Shape shape) {

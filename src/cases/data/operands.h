@@ -39,7 +39,9 @@ struct OperandRequest {
   std::optional<ComponentType> a_also_in;
 };
 
-oracle::Product exact_operands(Random& random, const OperandRequest& request, Style style);
+// The product is exact in every type that the latitude lets a device sum it in.
+oracle::Product exact_operands(Random& random, const OperandRequest& request, Style style,
+                               const oracle::Latitude& latitude = {});
 
 // Two matrices whose sum is exact in the type of the first. Each element has a style of its own.
 struct Summands {

@@ -9,7 +9,6 @@ namespace {
 
 using enum ComponentType;
 using oracle::AcceptableMatrix;
-using oracle::Bits;
 
 // No view starts at its buffer's start. This suits every Vulkan device too.
 constexpr std::uint32_t kViewStart = 256;
@@ -42,7 +41,8 @@ constexpr auto kCuts = std::to_array<CutText>({
     {Cut::FirstElement, "first_element", "Only the first element or word is inside the view."},
     {Cut::BeforeStart, "before_start", "The view ends where the elements start."},
     {Cut::At2GiB, "at_2_gib", "The offset would be negative if it had a sign."},
-    {Cut::Below4GiB, "below_4_gib", "The addresses would reach the view if they wrapped at 4 GiB."},
+    {Cut::Below4GiB, "below_4_gib",
+     "The elements end just below 4 GiB, past which addresses may wrap."},
 });
 
 // The last matrix or vector of a region, and the view that cuts it. Views end at whole words.
@@ -56,7 +56,12 @@ class Edge {
     plan.shader().need_bounds_checks();
     plan.view(region.buffer, kViewStart, end_ - kViewStart);
     if (cut == Cut::At2GiB) placement_.offset = kViewStart + (std::uint64_t{1} << 31);
-    if (cut == Cut::Below4GiB) placement_.offset = kViewStart + (std::uint64_t{1} << 32) - 128;
+    if (cut == Cut::Below4GiB) {
+      // Even the last line's padding stays below, whether or not the view's start is counted.
+      const std::uint64_t extent = end_ - placement_.offset + placement_.stride;
+      placement_.offset =
+          (std::uint64_t{1} << 32) - round_up<std::uint64_t>(extent, kMatrixAlignment);
+    }
     offset_ =
         plan.parameter("cut_offset", static_cast<std::uint32_t>(placement_.offset - kViewStart));
   }
@@ -64,22 +69,22 @@ class Edge {
   // In the view.
   const Expr& offset() const { return offset_; }
 
-  // The legal results, given what elements inside and outside the view would become.
+  // What a vector accumulation may overwrite after its last element.
+  void leave_padding_open(Data& data, Buffer buffer) const {
+    const std::uint64_t last = end_address(type_, placement_, shape_);
+    data.leave_open(buffer, last, std::min(end_of_padding(last), end_));
+  }
+
+  // The legal results, given what elements inside and outside the view would become. An element
+  // that has a word outside is outside as a whole.
   std::vector<Matrix> outcomes(const Matrix& inside, const Matrix& outside) const {
     if (end_address(type_, placement_, shape_) <= end_) return {inside};
     Matrix by_element = outside;
-    Matrix by_word = outside;
     oracle::for_each_coordinate(shape_, [&](Coordinate at) {
-      const std::uint64_t first = address(type_, placement_, at);
-      const std::size_t i = at.row * shape_.columns + at.column;
-      if (first + size_of(type_) <= end_) {
-        by_element.bits[i] = by_word.bits[i] = inside.bits[i];
-      } else if (first < end_) {
-        constexpr Bits kLowWord = 0xffffffff;
-        by_word.bits[i] = (inside.bits[i] & kLowWord) | (outside.bits[i] & ~kLowWord);
-      }
+      if (address(type_, placement_, at) + size_of(type_) > end_) return;
+      by_element.bits[at.row * shape_.columns + at.column] = inside.bits_at(at);
     });
-    return {by_element, by_word, outside};
+    return {by_element, outside};
   }
 
  private:
@@ -173,6 +178,7 @@ void plan_vector(Plan& plan, VectorType type, Cut cut) {
     const Accumulation sum = accumulation(data.random(), type.component, total.shape, 1);
     data.put(total, sum.start);
     data.put(addend, sum.addends.front());
+    edge.leave_padding_open(data, total.buffer);
     expect_outcomes(data, total, edge.outcomes(exact_sum(sum.start, sum.addends), sum.start),
                     oracle::same_values);
   });

@@ -40,10 +40,6 @@ class Objections {
   std::string first_;
 };
 
-Finding no_tier() {
-  return {Status::Skip, "linear algebra tier: not supported"};
-}
-
 Finding no_enumeration() {
   return {Status::Skip, "enumeration: not offered"};
 }
@@ -60,7 +56,9 @@ caps::Limits sound_limits(const Capabilities& device) {
 // A device without linear algebra must pass nothing, or its run would look like a success.
 CapabilityTest with_linalg(CapabilityTest capability_test) {
   return [capability_test = std::move(capability_test)](const Capabilities& device) {
-    return sound_limits(device).tier == Tier::None ? no_tier() : capability_test(device);
+    sound_limits(device);
+    const std::optional<std::string> lack = lack_of_linear_algebra(device);
+    return lack ? Finding{Status::Skip, *lack} : capability_test(device);
   };
 }
 
@@ -100,8 +98,8 @@ Finding tier_agrees(const Capabilities& device) {
   if (device.limits().tier == Tier::Tier1) {
     return {Status::Fail, "the device reports tier 1.0, but supports no operation"};
   }
-  if (claimed) return {Status::Skip, "every query: not supported"};
-  return objections.finding().status == Status::Fail ? objections.finding() : no_tier();
+  if (objections.finding().status == Status::Fail) return objections.finding();
+  return {Status::Skip, lack_of_linear_algebra(device).value_or("every query: not supported")};
 }
 
 Finding well_formed(QueryKind kind, const Capabilities& device) {
@@ -267,13 +265,14 @@ Finding outer_products_accumulate(const Capabilities& device) {
 
 // Tier 1.
 
-Finding has_vector_row(const Query& query, bool native, const Capabilities& device) {
+Finding has_vector_row(const Query& query, const caps::Tier1Vector& row,
+                       const Capabilities& device) {
   const Answer answer = answer_to(query, device);
+  const auto forbidden = [&](SupportFlag flag) { return answer.has(flag) && !row.allows(flag); };
   Objections objections;
   if (!grants(query, answer)) {
     objections.add({query, answer}, "Tier 1 mandates it");
-  } else if (native && (answer.has(SupportFlag::EmulatedInputs) ||
-                        answer.has(SupportFlag::EmulatedOutputs))) {
+  } else if (forbidden(SupportFlag::EmulatedInputs) || forbidden(SupportFlag::EmulatedOutputs)) {
     objections.add({query, answer}, "Tier 1 mandates that it is not emulated");
   }
   return objections.finding();
@@ -339,17 +338,16 @@ void add_tier1(Cases& cases) {
   for (const caps::Tier1Vector& row : caps::kTier1Vectors) {
     for (const auto bias : {std::optional<ComponentType>{}, std::optional{row.result}}) {
       const Query query = caps::VectorMatrixQuery{row.vector, row.matrix, bias, row.result};
-      cases.push_back(
-          builder("tier1", "vector")
-              .with("vector", row.vector)
-              .with("type", row.matrix)
-              .with("bias", bias ? "bias" : "no_bias")
-              .checks({Rule::Tier1})
-              .purpose(fmt::format("A Tier 1 device supports the {}{}.", describe(query),
-                                   row.native ? ", without emulation" : ""))
-              .asks(with_tier1([=](const Capabilities& device) {
-                return has_vector_row(query, row.native, device);
-              })));
+      cases.push_back(builder("tier1", "vector")
+                          .with("vector", row.vector)
+                          .with("type", row.matrix)
+                          .with("bias", bias ? "bias" : "no_bias")
+                          .checks({Rule::Tier1})
+                          .purpose(fmt::format("A Tier 1 device supports the {}{}.",
+                                               describe(query), row.native ? ", natively" : ""))
+                          .asks(with_tier1([=](const Capabilities& device) {
+                            return has_vector_row(query, row, device);
+                          })));
     }
   }
   for (const caps::ProductTypes& types : caps::kTier1Products) {

@@ -75,9 +75,11 @@ Case convert(const Convert& test, Level level = Level::Quick) {
 }  // namespace
 
 Cases convert_cases() {
-  // A device that lacks one type of a group is likely to lack the others.
+  // A shader skips whole, so it joins only types that a Direct3D device owes together or not at
+  // all.
   const std::vector<std::vector<ComponentType>> groups = {
-      {I16, U16, I32, U32, F16, F32}, {I8, U8}, {E4M3FN, E5M2}, {BFloat16}, {I64, U64, F64}};
+      {I16},    {U16},          {I32},      {U32},          {F16, F32},
+      {I8, U8}, {E4M3FN, E5M2}, {BFloat16}, {I64, U64, F64}};
   Cases cases;
   for (const ComponentType from : kComponentTypes) {
     for (std::vector<ComponentType> targets : groups) {

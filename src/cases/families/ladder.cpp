@@ -100,7 +100,8 @@ void plan_length(Plan& plan, const MatrixType& type) {
   plan.data([=](Data& data) {
     // A length that is never written must not count.
     data.put(lengths, oracle::filled(U32, lengths.shape, 0));
-    data.expect(lengths, uniformly(U32, lengths.shape, oracle::Acceptable::anything(U32)));
+    data.leave_open(lengths.buffer, lengths.first.offset,
+                    end_address(U32, lengths.first, lengths.shape));
     data.relate(lengths.buffer, Rule::Length, [=](ByteSpan bytes) {
       std::uint64_t total = 0;
       for (const oracle::Bits each : read_matrix(bytes, lengths.first, U32, lengths.shape).bits)

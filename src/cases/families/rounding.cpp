@@ -1,5 +1,7 @@
 // Float sums that must round. A result may be anything in the interval that docs/judgement.md
 // derives, and nothing else.
+#include <algorithm>
+
 #include "cases/families/family.h"
 #include "cases/shaders/instances.h"
 #include "cases/shaders/products.h"
@@ -34,14 +36,35 @@ void keep_terms(Random& random, Matrix& rows, std::uint32_t terms) {
   }
 }
 
+// The bound on a sum grows with its terms, until it accepts anything. With this many it stays well
+// below a typical total: docs/judgement.md has the reasoning.
+std::uint32_t most_terms(const OperandRequest& request, const oracle::Latitude& latitude) {
+  const auto [a, b, result] = request.types;
+  std::uint64_t most = request.shape.k;
+  for (const ComponentType working : working_types(a, b, result, latitude)) {
+    most = std::min(most, (std::uint64_t{1} << oracle::precision(working)) / 32);
+  }
+  if (const auto narrowed = latitude.a_narrowed_to; narrowed && is_fp8(*narrowed)) {
+    most = std::min(most, (std::uint64_t{1} << 2 * oracle::precision(*narrowed)) / 8);
+  }
+  return static_cast<std::uint32_t>(most);
+}
+
 // Each goes into a row and a column of its own, so that most results stay finite.
-void plant_non_finite(Random& random, Matrix& matrix) {
+void plant_non_finite(Random& random, Matrix& matrix, std::uint32_t most = 3) {
   const std::vector<std::uint32_t> rows = shuffled(random, matrix.shape.rows);
   const std::vector<std::uint32_t> columns = shuffled(random, matrix.shape.columns);
-  const std::array specials = {Number::infinity(), Number::nan(), Number::infinity(true)};
-  for (std::size_t i = 0; i < std::min({specials.size(), rows.size(), columns.size()}); ++i) {
-    if (encode_exactly(matrix.type, specials[i])) matrix.set({rows[i], columns[i]}, specials[i]);
+  const std::array specials = {Number::nan(), Number::infinity(), Number::infinity(true)};
+  for (std::size_t i = 0; i < std::min({most, matrix.shape.rows, matrix.shape.columns}); ++i) {
+    if (encode_exactly(matrix.type, specials.at(i))) matrix.set({rows[i], columns[i]}, specials[i]);
   }
+}
+
+oracle::Latitude latitude_of(const Data& data, const OperandRequest& request) {
+  const Allowances& allowed = data.allowances();
+  return {.narrower_sums = allowed.emulated_outputs || allowed.open_sums,
+          .fast_math = allowed.open_sums,
+          .a_narrowed_to = request.a_also_in};
 }
 
 Sample sample_of(Data& data, const OperandRequest& request, Distribution distribution) {
@@ -52,15 +75,17 @@ Sample sample_of(Data& data, const OperandRequest& request, Distribution distrib
   };
   oracle::Product product{draw(request.types.a, request.shape.a()),
                           draw(request.types.b, request.shape.b()), request.types.accumulator};
-  const bool few = distribution == Distribution::OneTerm || distribution == Distribution::TwoTerms;
   if (request.addend) {
     const Shape shape = request.shape.accumulator();
     product.addend = distribution == Distribution::OneTerm
                          ? oracle::filled(*request.addend, shape, 0)
                          : draw(*request.addend, shape);
   }
-  if (few)
-    keep_terms(random, product.a, distribution == Distribution::OneTerm || request.addend ? 1 : 2);
+  const oracle::Latitude latitude = latitude_of(data, request);
+  std::uint32_t terms = most_terms(request, latitude);
+  if (distribution == Distribution::OneTerm) terms = 1;
+  if (distribution == Distribution::TwoTerms) terms = request.addend ? 1 : 2;
+  keep_terms(random, product.a, terms);
 
   Sample sample{.label = std::string(name(distribution))};
   if (distribution == Distribution::NonFinite) {
@@ -71,14 +96,14 @@ Sample sample_of(Data& data, const OperandRequest& request, Distribution distrib
     if (product.b.shape.columns > 1) {
       for (std::uint32_t k = 0; k < request.shape.k; ++k) product.b.set({k, 0}, 0);
     }
+    // Where all that they reach is undefined, more would leave too little to judge.
+    const std::uint32_t most = latitude.fast_math ? 1 : 3;
     // What a narrowed operand makes of an infinity is open.
-    if (!request.a_also_in) plant_non_finite(random, product.a);
-    plant_non_finite(random, product.b);
-    if (product.addend) plant_non_finite(random, *product.addend);
+    if (!request.a_also_in) plant_non_finite(random, product.a, most);
+    plant_non_finite(random, product.b, most);
+    if (product.addend) plant_non_finite(random, *product.addend, most);
     sample.rule = Rule::NonFinite;
   }
-  oracle::Latitude latitude = data.latitude();
-  latitude.a_narrowed_to = request.a_also_in;
   sample.result = bounded_product(product, latitude);
   sample.operands = std::move(product);
   return sample;

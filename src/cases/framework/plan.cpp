@@ -6,7 +6,6 @@
 
 #include "kernel/rules.h"
 #include "oracle/case_error.h"
-#include "spec/limits.h"
 #include "support/ids.h"
 
 namespace tilecheck::cases {
@@ -51,6 +50,15 @@ void require_fit(const Region& region, ComponentType type, Shape shape) {
                               spec_name(region.type), name(shape), spec_name(type)));
 }
 
+std::uint64_t most_vague_elements(const std::vector<oracle::AcceptableMatrix>& alternatives) {
+  std::uint64_t most = 0;
+  for (const oracle::AcceptableMatrix& matrix : alternatives) {
+    const auto is_vague = [&](const oracle::Acceptable& one) { return one.is_vague(matrix.type); };
+    most = std::max<std::uint64_t>(most, std::ranges::count_if(matrix.elements, is_vague));
+  }
+  return most;
+}
+
 }  // namespace
 
 oracle::Placement Region::placement(std::uint32_t index) const {
@@ -75,8 +83,8 @@ Region Region::rows(std::uint32_t from, std::uint32_t number) const {
 }
 
 Data::Data(job::Job& job, oracle::Expectation& expectation, Rule rule, std::uint64_t seed,
-           const oracle::Latitude& latitude)
-    : job_(job), expectation_(expectation), rule_(rule), random_(seed), latitude_(latitude) {}
+           const Allowances& allowances)
+    : job_(job), expectation_(expectation), rule_(rule), random_(seed), allowances_(allowances) {}
 
 void Data::put(const Region& region, const oracle::Matrix& values, std::uint32_t index) {
   require_fit(region, values.type, values.shape);
@@ -116,6 +124,10 @@ void Data::expect_one_of(const Region& region, std::vector<oracle::AcceptableMat
   std::string label =
       region.count > 1 ? fmt::format("{}[{}]", region.name, check.index) : region.name;
   if (!check.label.empty()) label += " (" + check.label + ")";
+  Vagueness& tally =
+      sets_[region.name + (check.data_set.empty() ? "" : " (" + check.data_set + ")")];
+  tally.elements += region.shape.elements();
+  tally.vague += most_vague_elements(alternatives);
   expected(region.readback)
       .results.push_back({std::move(label),
                           std::string(text_of(check.rule.value_or(rule_)).sentence),
@@ -137,6 +149,18 @@ void Data::relate(Buffer buffer, Rule rule,
                   std::function<std::vector<oracle::Difference>(ByteSpan)> violations) {
   expected(buffer.id).relations.push_back(
       {std::string(text_of(rule).sentence), std::move(violations)});
+}
+
+void Data::leave_open(Buffer buffer, std::uint64_t first, std::uint64_t end) {
+  if (first < end) leave_open(buffer.id, {first}, {1, static_cast<std::uint32_t>(end - first)});
+}
+
+void Data::require_sets_that_can_fail() const {
+  for (const auto& [set, tally] : sets_) {
+    if (2 * tally.vague <= tally.elements) continue;
+    throw CaseError(fmt::format("{} can hardly fail: {} of its {} elements accept either sign", set,
+                                tally.vague, tally.elements));
+  }
 }
 
 oracle::ExpectedBuffer& Data::expected(job::BufferId buffer) {
@@ -313,13 +337,20 @@ void Plan::store(const Region& region, const Expr& value, const Expr& index) {
 void Plan::accumulate(const Region& region, const Expr& value, const Expr& index) {
   if (region.holds_vectors) {
     shader_.interlocked_accumulate(region.buffer.bound, region.vector_offset(index), value);
+    data([region](Data& data) {
+      for (std::uint32_t row = 0; row < region.shape.rows; ++row) {
+        const std::uint64_t end =
+            end_address(region.type, region.first, {row + 1, region.shape.columns});
+        data.leave_open(region.buffer, end, end_of_padding(end));
+      }
+    });
   } else {
     shader_.interlocked_accumulate(value, region.place(index));
   }
 }
 
 void Plan::realise(job::Job& job, oracle::Expectation& expectation, Rule rule, std::uint64_t seed,
-                   const oracle::Latitude& latitude) const {
+                   const Allowances& allowances) const {
   job::Dispatch dispatch;
   for (const Storage& storage : storage_) {
     const std::size_t position = job.buffers.size();
@@ -339,8 +370,9 @@ void Plan::realise(job::Job& job, oracle::Expectation& expectation, Rule rule, s
   job.steps.insert(job.steps.end(), after_.begin(), after_.end());
   job.schedule_seed = seed;
 
-  Data data(job, expectation, rule, seed, latitude);
+  Data data(job, expectation, rule, seed, allowances);
   for (const auto& fill : fills_) fill(data);
+  data.require_sets_that_can_fail();
   for (oracle::ExpectedBuffer& judged : expectation.buffers) {
     judged.initial = job.buffers[judged.buffer].bytes;
   }

@@ -2,18 +2,22 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "caps/requirements.h"
+#include "cases/framework/allowances.h"
 #include "cases/framework/result.h"
 #include "cases/framework/rule.h"
 #include "job/job.h"
 #include "kernel/builder.h"
 #include "oracle/expectation.h"
 #include "oracle/product.h"
+#include "spec/limits.h"
+#include "support/bytes.h"
 #include "support/random.h"
 
 // A case is written in two steps. A Plan says what the shader is and where its operands lie, which
@@ -73,16 +77,18 @@ struct Check {
   std::uint32_t index = 0;
   std::string label;
   std::optional<Rule> rule;  // None is the case's first.
+  std::string data_set;      // Such as "centred", if the region holds several.
 };
 
 class Data {
  public:
   Data(job::Job& job, oracle::Expectation& expectation, Rule rule, std::uint64_t seed,
-       const oracle::Latitude& latitude);
+       const Allowances& allowances);
 
   Random& random() { return random_; }
-  // What the device's answers allow its sums.
-  const oracle::Latitude& latitude() const { return latitude_; }
+  const Allowances& allowances() const { return allowances_; }
+  // What Direct3D's rules allow the device's sums.
+  oracle::Latitude latitude() const { return {.narrower_sums = allowances_.emulated_outputs}; }
 
   void put(const Region& region, const oracle::Matrix& values, std::uint32_t index = 0);
   // What the region holds before the shader runs: poison, unless something was put there.
@@ -94,8 +100,18 @@ class Data {
                      const Check& check = {});
   void relate(Buffer buffer, Rule rule,
               std::function<std::vector<oracle::Difference>(ByteSpan buffer)> violations);
+  // These bytes may hold anything, unless a result covers them.
+  void leave_open(Buffer buffer, std::uint64_t first, std::uint64_t end);
+
+  // Throws CaseError if a region, or one of its data sets, is vague in most of its elements.
+  void require_sets_that_can_fail() const;
 
  private:
+  struct Vagueness {
+    std::uint64_t vague = 0;
+    std::uint64_t elements = 0;
+  };
+
   oracle::ExpectedBuffer& expected(job::BufferId buffer);
   void leave_open(job::BufferId buffer, const oracle::Placement& placement, Shape bytes);
 
@@ -103,7 +119,8 @@ class Data {
   oracle::Expectation& expectation_;
   Rule rule_;
   Random random_;
-  oracle::Latitude latitude_;
+  Allowances allowances_;
+  std::map<std::string, Vagueness> sets_;
 };
 
 class Plan {
@@ -160,7 +177,7 @@ class Plan {
   const std::vector<caps::Requirement>& gates() const { return gates_; }
   // Leaves the job's one dispatch without its shader and its groups.
   void realise(job::Job& job, oracle::Expectation& expectation, Rule rule, std::uint64_t seed,
-               const oracle::Latitude& latitude) const;
+               const Allowances& allowances) const;
 
  private:
   struct Storage {
@@ -184,6 +201,11 @@ class Plan {
   std::vector<job::LayoutConversion> after_;
   std::vector<std::function<void(Data&)>> fills_;
 };
+
+// A vector accumulation that ends at this byte may overwrite all up to the returned one.
+constexpr std::uint64_t end_of_padding(std::uint64_t end) {
+  return round_up<std::uint64_t>(end, kStrideAlignment);
+}
 
 // The number of the running thread, wave or group in the whole dispatch.
 Expr instance_index(MatrixScope scope);

@@ -4,7 +4,6 @@
 
 #include "cases/framework/blame.h"
 #include "cases/framework/procedure.h"
-#include "cases/framework/rule.h"
 #include "cases/framework/test_job.h"
 #include "kernel/hlsl.h"
 #include "support/add_once.h"
@@ -96,22 +95,14 @@ class CaseRun {
 
   void judge_execution(const TestJob& test_job, job::Execution execution) {
     for (const std::string& operation : execution.emulated) add_once(result_.emulated, operation);
-    const bool may_round_freely =
-        execution.sums_are_unspecified && test_.rules.front() == Rule::Precision;
     std::vector<Bytes> buffers = judged_buffers(test_job, std::move(execution));
     std::vector<oracle::Mismatch> mismatches = judge(test_job.expectation, buffers);
     if (mismatches.empty()) return;
-    const std::optional<job::Suspect> culprit = blame(test_job, device_);
-    // Rounding is no excuse for a part that is known to be wrong.
-    if (may_round_freely && !culprit) {
-      throw job::Declined("the device's API does not say how a product rounds; LinAlg forbids " +
-                          summary(mismatches.front()));
-    }
     if (!fail_launch(test_job, Stage::Result, summary(mismatches.front()))) return;
     if (auto shader = device_.driver_shader(dispatch_of(test_job))) {
       result_.evidence->shader = std::move(shader->text);
     }
-    if (culprit) {
+    if (const std::optional<job::Suspect> culprit = blame(test_job, device_)) {
       result_.stage = culprit->stage;
       result_.reason += "; " + culprit->clause;
     }

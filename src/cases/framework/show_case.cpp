@@ -16,7 +16,7 @@ namespace {
 
 std::string show_launches(const std::vector<PlannedLaunch>& all) {
   std::string text = "\nLaunches:\n";
-  for (const auto& [launch, plan, shader, applicability] : all) {
+  for (const auto& [launch, plan, shader, applicability, allowances] : all) {
     constexpr std::array kVerdicts = {"runs", "skips: ", "fails: "};
     text +=
         fmt::format("  wave size {}, group size {}: {}{}\n", launch.wave_size, launch.group_size,

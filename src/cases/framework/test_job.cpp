@@ -17,6 +17,16 @@ const ShaderTest& shader_test_of(const Case& test) {
   return std::get<ShaderTest>(test.procedure->kind);
 }
 
+Allowances allowances_of(const std::vector<caps::Configuration>& granted,
+                         const caps::Limits& limits) {
+  const auto any = [&](caps::SupportFlag flag) {
+    return std::ranges::any_of(granted, [&](const auto& one) { return one.answer.has(flag); });
+  };
+  return {.emulated_inputs = any(caps::SupportFlag::EmulatedInputs),
+          .emulated_outputs = any(caps::SupportFlag::EmulatedOutputs),
+          .open_sums = caps::leaves_sums_open(limits)};
+}
+
 PlannedLaunch plan_at(const Case& test, Launch launch, const caps::Capabilities* capabilities) {
   const auto plan = std::make_shared<Plan>(launch);
   shader_test_of(test).plan(*plan);
@@ -35,6 +45,12 @@ PlannedLaunch plan_at(const Case& test, Launch launch, const caps::Capabilities*
     outcome.reason = gated.reason;
     outcome.answered.insert(outcome.answered.end(), gated.answered.begin(), gated.answered.end());
   }
+  if (outcome.verdict != caps::Verdict::Execute) return planned;
+  // A shader that asks no question must not pass on a device that has nothing to test.
+  if (outcome.answered.empty()) {
+    if (auto lack = lack_of_linear_algebra(*capabilities)) outcome = {caps::Verdict::Skip, *lack};
+  }
+  planned.allowances = allowances_of(outcome.answered, capabilities->limits());
   return planned;
 }
 
@@ -46,6 +62,12 @@ bool is_skipped(const PlannedLaunch& planned) {
 
 bool runs_a_shader(const Case& test) {
   return std::holds_alternative<ShaderTest>(test.procedure->kind);
+}
+
+bool runs_linalg(const std::vector<Parameter>& parameters) {
+  return std::ranges::none_of(parameters, [](const Parameter& one) {
+    return one.key == "operation" && (one.value == "query" || one.value == "scalars");
+  });
 }
 
 TestJob test_job_at(const Case& test, Launch launch, std::uint64_t seed,
@@ -113,22 +135,16 @@ const PlannedLaunch* most_promising(const std::vector<PlannedLaunch>& launches) 
 }
 
 const TestJob& TestJobCache::of(const PlannedLaunch& planned) {
-  const auto& answered = planned.applicability.answered;
-  const oracle::Latitude latitude{
-      .narrower_sums = std::any_of(answered.begin(), answered.end(), [](const auto& granted) {
-        return granted.answer.has(caps::SupportFlag::EmulatedOutputs);
-      })};
-  std::vector<std::uint32_t> facts = planned.plan->launch_facts_read();
-  facts.push_back(latitude.narrower_sums ? 1 : 0);
-
-  if (made_for_ != facts) {
+  const std::vector<std::uint32_t>& facts = planned.plan->launch_facts_read();
+  if (made_for_ != facts || allowances_ != planned.allowances) {
     if (test_.rules.empty()) throw oracle::CaseError("the case names no rule");
     made_for_.reset();
     test_job_ = {};
     planned.plan->realise(test_job_.job, test_job_.expectation, test_.rules.front(),
-                          Random(seed_).bits() ^ stable_hash(test_.name), latitude);
+                          Random(seed_).bits() ^ stable_hash(test_.name), planned.allowances);
     if (test_job_.expectation.buffers.empty()) throw oracle::CaseError("the case has no output");
-    made_for_ = std::move(facts);
+    made_for_ = facts;
+    allowances_ = planned.allowances;
   }
   test_job_.launch = planned.launch;
   for (job::Step& step : test_job_.job.steps) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "caps/applicability.h"
+#include "cases/framework/allowances.h"
 #include "cases/framework/case.h"
 #include "cases/framework/result.h"
 #include "cases/framework/run_case.h"
@@ -18,7 +19,7 @@ namespace tilecheck::cases {
 class Plan;
 
 // The job is a pure function of the case, the launch and the seed, so it can be replayed. The
-// expectation also allows for the EMULATED_OUTPUTS flag of the device that it was made for.
+// data and the expectation also follow the Allowances of the device that it was made for.
 struct TestJob {
   Launch launch;
   job::Job job;
@@ -27,6 +28,9 @@ struct TestJob {
 
 // False for a case that only questions capabilities. It has no test job.
 bool runs_a_shader(const Case& test);
+
+// Whether the case with these parameters runs a LinAlg operation. A stored result has them too.
+bool runs_linalg(const std::vector<Parameter>& parameters);
 
 // For a device that answers as `capabilities` does; without them, for one that emulates nothing.
 TestJob test_job_at(const Case& test, Launch launch, std::uint64_t seed,
@@ -52,6 +56,7 @@ struct PlannedLaunch {
   std::shared_ptr<const Plan> plan;
   std::shared_ptr<const job::Shader> shader;
   caps::Applicability applicability;
+  Allowances allowances;
 };
 
 // For each wave size at which the case applies, the first group size that is not skipped; if all
@@ -75,6 +80,7 @@ class TestJobCache {
   const Case& test_;
   std::uint64_t seed_;
   std::optional<std::vector<std::uint32_t>> made_for_;
+  Allowances allowances_;
   TestJob test_job_;
 };
 

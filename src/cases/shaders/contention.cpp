@@ -190,6 +190,21 @@ Operand operand_of(Plan& plan, const Contention& test, const Expr& which) {
                                        : outer_operand(plan, test, which);
 }
 
+// A vector may overwrite its padding, even where that holds elements of the next place.
+void allow_padding(Data& data, const Geometry& at, const Region& total, std::uint32_t places,
+                   oracle::AcceptableMatrix& sums) {
+  for (std::uint32_t place = 0; place < places; ++place) {
+    const std::uint64_t end = place * at.step + at.span();
+    data.leave_open(total.buffer, total.first.offset + end,
+                    total.first.offset + end_of_padding(end));
+    const std::uint64_t last =
+        std::min<std::uint64_t>(end_of_padding(end) / at.element, sums.elements.size());
+    for (std::uint64_t i = end / at.element; i < last; ++i) {
+      sums.elements[i] = oracle::Acceptable::anything(sums.type);
+    }
+  }
+}
+
 void expect_total(Data& data, const Contention& test, const Region& total,
                   const std::vector<Matrix>& addends) {
   const Geometry at = geometry_of(test, test.spread);
@@ -209,12 +224,16 @@ void expect_total(Data& data, const Contention& test, const Region& total,
       sums[line / at.element + in.column].add(addend.at(in), times);
     });
   }
-  data.expect(total,
-              same_values(by_lines(oracle::matrix_of(total.type, start.shape, [&](Coordinate in) {
-                Total& sum = sums[in.row * start.shape.columns + in.column];
-                sum.add(start.at(in));
-                return sum.value(total.type);
-              }))));
+  oracle::AcceptableMatrix expected =
+      same_values(by_lines(oracle::matrix_of(total.type, start.shape, [&](Coordinate in) {
+        Total& sum = sums[in.row * start.shape.columns + in.column];
+        sum.add(start.at(in));
+        return sum.value(total.type);
+      })));
+  if (test.addend == Addend::Vector) {
+    allow_padding(data, at, total, std::min(at.places, test.contenders), expected);
+  }
+  data.expect(total, std::move(expected));
 }
 
 // Who takes part in one group.

@@ -37,21 +37,23 @@ ComponentType multiplied_input(const VectorProduct& product) {
   return integers && size_of(input) == size_of(matrix) ? input : matrix;
 }
 
-// Whether the input is rounded and saturated on its way, with one legal outcome.
-bool narrows_input(const VectorProduct& product) {
+// Whether the input is rounded and saturated on its way, with one legal outcome. Under
+// EMULATED_INPUTS only a Convert is sure to do that.
+bool narrows_input(const VectorProduct& product, const Allowances& allowances) {
   const ComponentType stored = stored_input(product);
   const ComponentType multiplied = multiplied_input(product);
-  const bool defined = product.converted_from || (is_float(stored) && size_of(multiplied) == 1);
+  const bool defined = product.converted_from || (is_float(stored) && size_of(multiplied) == 1 &&
+                                                  !allowances.emulated_inputs);
   return defined && !is_float(multiplied) && !is_float(product.types.result) &&
          oracle::precision(stored) > oracle::precision(multiplied);
 }
 
 // The vectors of a group are the rows of A, and the matrix is B, transposed.
-OperandRequest request_of(const VectorProduct& product) {
+OperandRequest request_of(const VectorProduct& product, bool narrows) {
   OperandRequest request{{stored_input(product), product.types.matrix, product.types.result},
                          {product.threads, product.shape.columns, product.shape.rows}};
   if (product.bias) request.addend = product.bias->type;
-  if (narrows_input(product)) request.types.a = multiplied_input(product);
+  if (narrows) request.types.a = multiplied_input(product);
   if (request.types.a != multiplied_input(product)) request.a_also_in = multiplied_input(product);
   return request;
 }
@@ -67,7 +69,7 @@ Matrix stored_bias(Random& random, const Matrix& bias, ComponentType result) {
 Sampler exact_samples(Style first) {
   return [first](Data& data, const OperandRequest& request, std::uint32_t index) {
     const Style style = kStyles[(index_of(first) + index) % kStyles.size()];
-    Sample sample{exact_operands(data.random(), request, style)};
+    Sample sample{exact_operands(data.random(), request, style, data.latitude())};
     sample.result = exact_product(sample.operands, data.latitude());
     sample.label = name(style);
     return sample;
@@ -166,7 +168,8 @@ void plan_product(Plan& plan, const MatrixProduct& product, const Sampler& sampl
       data.put(a, sample.operands.a, index);
       data.put(b, sample.operands.b, index);
       if (addend) data.put(*addend, *sample.operands.addend, index);
-      data.expect(result, std::move(sample.result), {index, sample.label, sample.rule});
+      data.expect(result, std::move(sample.result),
+                  {index, sample.label, sample.rule, sample.label});
       if (copies.empty()) continue;
       data.expect(copies[0], same_bits(sample.operands.a), {index, "", Rule::MatrixIsValue});
       data.expect(copies[1], same_bits(sample.operands.b), {index, "", Rule::MatrixIsValue});
@@ -204,22 +207,22 @@ void plan_product(Plan& plan, const VectorProduct& product, const Sampler& sampl
   plan.dispatch(product.samples);
 
   plan.data([=](Data& data) {
+    const bool narrows = narrows_input(product, data.allowances());
     for (std::uint32_t index = 0; index < product.samples; ++index) {
-      Sample sample = sampler(data, request_of(product), index);
+      Sample sample = sampler(data, request_of(product, narrows), index);
       const oracle::Product& operands = sample.operands;
       const auto of_group = [&](const Region& region) {
         return region.rows(index * threads, threads);
       };
       data.put(matrix, transposed(operands.b), index);
-      data.put(of_group(input), narrows_input(product)
-                                    ? unconverted(data.random(), operands.a, input.type)
-                                    : operands.a);
+      data.put(of_group(input),
+               narrows ? unconverted(data.random(), operands.a, input.type) : operands.a);
       if (bias) {
         data.put(of_group(*bias), stored_bias(data.random(), *operands.addend, result.type));
       }
-      data.expect(
-          of_group(result), std::move(sample.result),
-          {0, fmt::format("group {}, {}; a row is a thread", index, sample.label), sample.rule});
+      data.expect(of_group(result), std::move(sample.result),
+                  {0, fmt::format("group {}, {}; a row is a thread", index, sample.label),
+                   sample.rule, sample.label});
     }
   });
 }
@@ -245,7 +248,7 @@ void plan_product(Plan& plan, const OuterProduct& product, const Sampler& sample
     data.put(left, transposed(sample.operands.a));
     data.put(right, sample.operands.b);
     data.put(total, *sample.operands.addend);
-    data.expect(total, std::move(sample.result), {0, sample.label, sample.rule});
+    data.expect(total, std::move(sample.result), {0, sample.label, sample.rule, sample.label});
   });
 }
 

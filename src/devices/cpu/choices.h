@@ -21,11 +21,16 @@ enum class SumWidth : std::uint8_t {
   Result,  // Every partial sum is rounded to the result's type.
   F32,     // Or F64, where an operand or the result is.
   F64,
+  F16,  // For a wider float result, this needs EMULATED_OUTPUTS.
 };
 enum class Subnormals : std::uint8_t { Keep, Flush };
 // What a finite value beyond an FP8 type's range becomes.
 enum class Fp8Overflow : std::uint8_t { Saturate, NanOrInfinity };
 enum class BoundsCheck : std::uint8_t { PerElement, WholeMatrix };
+// Of a matrix element's address in its view. A narrow one wraps at 4 GiB.
+enum class AddressWidth : std::uint8_t { Bits64, Bits32 };
+// The bytes from the end of an accumulated vector to the next multiple of 16.
+enum class VectorPadding : std::uint8_t { Kept, Zeroed };
 enum class OpaqueLayout : std::uint8_t { Tiled, Swizzled, Reversed };
 
 struct Arithmetic {
@@ -46,6 +51,8 @@ struct Choices {
   MatrixUse accumulator_layout = MatrixUse::A;
   BoundsCheck bounds_check = BoundsCheck::PerElement;
   OpaqueLayout opaque_layout = OpaqueLayout::Tiled;
+  AddressWidth address_width = AddressWidth::Bits64;
+  VectorPadding vector_padding = VectorPadding::Kept;
   Arithmetic arithmetic;
 
   bool operator==(const Choices&) const = default;

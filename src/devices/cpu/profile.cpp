@@ -38,9 +38,11 @@ void for_each_named_choice(Choices& choices, const Visitor& visit) {
   visit("lane_map", choices.lane_map, {"row_blocks", "column_blocks", "interleaved", "scattered"});
   visit("accumulator_layout", choices.accumulator_layout, {"a", "b"});
   visit("bounds_check", choices.bounds_check, {"per_element", "whole_matrix"});
+  visit("address_width", choices.address_width, {"64_bits", "32_bits"});
+  visit("vector_padding", choices.vector_padding, {"kept", "zeroed"});
   visit("opaque_layout", choices.opaque_layout, {"tiled", "swizzled", "reversed"});
   visit("sum_order", arithmetic.sum_order, {"forward", "backward", "pairwise"});
-  visit("sum_width", arithmetic.sum_width, {"result", "f32", "f64"});
+  visit("sum_width", arithmetic.sum_width, {"result", "f32", "f64", "f16"});
   visit("sum_rounding", arithmetic.sum_rounding, roundings);
   visit("conversion_rounding", arithmetic.conversion_rounding, roundings);
   visit("subnormals", arithmetic.subnormals, {"keep", "flush"});

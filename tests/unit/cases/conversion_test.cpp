@@ -20,7 +20,7 @@ constexpr const char* kRounding =
 
 enum class Host : std::uint8_t { Right, AlsoWrong, Absent };
 
-// The CPU device, with a conversion command that writes zeros, behind an API like Vulkan's.
+// The CPU device, with a conversion command that writes zeros.
 class MisconvertingDevice final : public job::Device {
  public:
   explicit MisconvertingDevice(Host host) : host_(host) {}
@@ -34,9 +34,7 @@ class MisconvertingDevice final : public job::Device {
         std::ranges::fill(job.buffers[index_of(conversion->source.buffer)].bytes, 0);
       }
     }
-    job::Execution execution = inner_->run(std::move(job));
-    execution.sums_are_unspecified = true;
-    return execution;
+    return inner_->run(std::move(job));
   }
 
   std::vector<job::Suspect> suspects(const job::Job& job) override {
@@ -69,7 +67,7 @@ TEST(Conversion, IsBlamedIfTheHostsPasses) {
 TEST(Conversion, IsNotBlamedWithoutThatProof) {
   for (const Host host : {Host::AlsoWrong, Host::Absent}) {
     EXPECT_EQ(run(kExact, host).stage, Stage::Result);
-    EXPECT_EQ(run(kRounding, host).status, Status::Skip);
+    EXPECT_EQ(run(kRounding, host).stage, Stage::Result);
   }
 }
 

@@ -87,6 +87,7 @@ TEST(Multiply, HonoursTheWidthOfSums) {
   EXPECT_EQ(sum(F16, {2048, 1, 1}, {}), 2050);
   EXPECT_EQ(sum(F16, {2048, 1, 1}, {.sum_width = SumWidth::Result}), 2048);
   EXPECT_EQ(sum(F32, {0x1p24, 1, 1}, {}), 0x1p24);
+  EXPECT_EQ(sum(F32, {2048, 1, 1}, {.sum_width = SumWidth::F16}), 2048);
   EXPECT_EQ(sum(F32, {0x1p24, 1, 1}, {.sum_width = SumWidth::F64}), 0x1p24 + 2);
 }
 

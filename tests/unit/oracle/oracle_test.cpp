@@ -206,6 +206,26 @@ TEST(Bounds, WidenForEmulatedOutputsOnly) {
   EXPECT_FALSE(narrow.accepts(F32, encode(F32, 2040)));
 }
 
+TEST(Bounds, UnderFastMathLeaveOpenOnlyWhatVulkanDoes) {
+  const Latitude vulkan{.narrower_sums = true, .fast_math = true};
+  EXPECT_EQ(dot(F16, {Number::infinity(), 1}, {1, 1}, F16, vulkan), "anything");
+  EXPECT_EQ(dot(F16, {3, 1}, {5, 2}, F32, vulkan), "17 (0x41880000)");
+  const auto accepts = [](ComponentType type, const Number& a, const Number& b,
+                          const Number& result, const Latitude& latitude) {
+    const Product product{row(type, {a}), column(type, {b}), type};
+    return bounded_product(product, latitude).at({}).accepts(type, encode(type, result));
+  };
+  // A subnormal operand, and a subnormal result.
+  for (const auto& [a, b] : {std::pair(0x1p-20, 0x1p12), {0x1p-10, 0x1p-10}}) {
+    EXPECT_TRUE(accepts(F16, a, b, 0, vulkan));
+    EXPECT_FALSE(accepts(F16, a, b, 0, {}));
+  }
+  // Both factors are cut to 11 bits.
+  const double factor = 1 + 0x1p-10 - 0x1p-23;
+  EXPECT_TRUE(accepts(F32, factor, factor, 1, vulkan));
+  EXPECT_FALSE(accepts(F32, factor, factor, 0.99, vulkan));
+}
+
 TEST(Bounds, FollowInfinitiesAndNaNs) {
   const Number infinity = Number::infinity();
   EXPECT_EQ(dot(F16, {infinity, 1}, {-1, 1}, F16), "-inf (0xfc00)");

@@ -58,11 +58,15 @@ std::vector<PlantedFault> answer_faults() {
          const auto* query = granted<VectorMatrixQuery>(c);
          if (query != nullptr && is_fp8(query->matrix) && query->bias) c.answer = {};
        }},
-      {"mandatory-type-emulated", "F16 MatVec, which must be native, is flagged as emulated.",
+      {"mandatory-type-emulated",
+       "The product of an F32 vector and an I8 matrix, which must be native, is flagged as "
+       "emulated.",
        Site::Queries,
        [](Configuration& c) {
          const auto* query = granted<VectorMatrixQuery>(c);
-         if (query != nullptr && query->matrix == F16) set(c.answer, SupportFlag::EmulatedOutputs);
+         if (query != nullptr && query->vector == F32 && query->matrix == I8) {
+           set(c.answer, SupportFlag::EmulatedInputs);
+         }
        }},
       {"denies-u8-matrix-multiply", "The mandatory U8 matrix product is refused at every shape.",
        Site::Queries,

@@ -1,4 +1,6 @@
 // Accesses that reach past the end of a view.
+#include <algorithm>
+
 #include "devices/cpu/faults/catalogue.h"
 #include "devices/cpu/linalg/addressing.h"
 
@@ -70,19 +72,26 @@ std::vector<PlantedFault> bounds_faults() {
          if (t.place.offset < t.place.memory.size) return;
          for (std::uint32_t i = 0; i < t.tile.count(); ++i) t.tile.set_bits(i, 0x3c3c3c3c3c3c3c3c);
        }},
-      {"address-wraps-at-4g", "Addresses are summed in 32 bits, so a huge offset comes back in.",
+      {"bounds-split-64-bit-element",
+       "A 64-bit element is moved as two words, each with its own bounds check.",
        Site::Load | Site::Store,
        [](Transfer& t) {
-         constexpr std::uint64_t kWrap = std::uint64_t{1} << 32;
+         if (size_of(t.place.stored) != 8 || t.place.layout != MatrixLayout::RowMajor)
+           return t.run();
+         Transfer words = t;
+         words.place.stored = ComponentType::U32;
+         words.tile = t.tile.read_as(ComponentType::U32, {t.tile.rows(), 2 * t.tile.columns()});
+         words.run();
+         t.tile = words.tile.read_as(t.tile.type(), t.tile.shape());
+       }},
+      {"vector-accumulate-pads-to-32",
+       "A vector accumulation clears its padding up to 32 bytes, not 16.", Site::VectorAccumulate,
+       [](Transfer& t) {
          t.run();
-         if (t.place.layout != MatrixLayout::RowMajor) return;
-         for (std::uint32_t row = 0; row < t.tile.rows(); ++row) {
-           if (t.place.offset + row * t.place.stride < kWrap) continue;
-           Transfer line = t.part({row, 0}, {1, t.tile.columns()});
-           line.place.offset %= kWrap;
-           line.run();
-           t.tile.paste({row, 0}, line.tile);
-         }
+         const Memory& memory = t.place.memory;
+         const std::uint64_t end = t.place.offset + runs_of(t).extent();
+         const std::uint64_t padded = std::min(round_up<std::uint64_t>(end, 32), memory.size);
+         if (end < padded) std::fill(memory.data + end, memory.data + padded, 0);
        }},
   };
 }

@@ -48,17 +48,21 @@ const std::vector<std::uint32_t>& opaque_positions(OpaqueLayout opaque, MatrixLa
 
 // Calls copy(byte in row order, byte in memory, size) for all that is in bounds.
 template <typename Copy>
-void copy_by_element(Shape shape, const Place& place, OpaqueLayout opaque, Copy copy) {
+void copy_by_element(Shape shape, const Place& place, const Choices& choices, Copy copy) {
+  const std::uint64_t mask =
+      choices.address_width == AddressWidth::Bits32 ? UINT32_MAX : UINT64_MAX;
   with_element_size(size_of(place.stored), [&](auto size) {
     const std::uint64_t start = place.offset;
     const std::uint64_t limit = place.memory.size;
     std::size_t dense = 0;
     const auto visit = [&](std::uint64_t address) {
+      address &= mask;
       if (address + size <= limit) copy(dense, address, size);
       dense += size;
     };
     if (is_optimal(place.layout)) {
-      for (const std::uint64_t position : opaque_positions(opaque, place.layout, shape)) {
+      for (const std::uint64_t position :
+           opaque_positions(choices.opaque_layout, place.layout, shape)) {
         visit(start + position * size);
       }
       return;
@@ -102,7 +106,7 @@ void copy_matrix(Shape shape, const Runs& runs, const Place& place, const Choice
   if (whole && place.layout == MatrixLayout::RowMajor) {
     copy_by_row(runs, place.offset, copy);
   } else if (whole || choices.bounds_check == BoundsCheck::PerElement) {
-    copy_by_element(shape, place, choices.opaque_layout, copy);
+    copy_by_element(shape, place, choices, copy);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "devices/cpu/linalg/operations.h"
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 
@@ -8,6 +9,8 @@
 #include "devices/cpu/linalg/element_size.h"
 #include "devices/cpu/linalg/scratch.h"
 #include "devices/cpu/numeric/product.h"
+#include "spec/limits.h"
+#include "support/bytes.h"
 
 namespace tilecheck::cpu {
 namespace {
@@ -74,6 +77,12 @@ void Operations::accumulate_store(const Caller& /*caller*/, Matrix matrix, const
 
 void Operations::accumulate_vector(const Caller& /*caller*/, Vectors vector, const Place& place) {
   add_to_memory(elements_of(vector), {1, vector.type.length}, place, choices_);
+  if (choices_.vector_padding == VectorPadding::Kept) return;
+  const std::uint64_t end =
+      place.offset + std::uint64_t{vector.type.length} * size_of(place.stored);
+  const std::uint64_t padded =
+      std::min(round_up<std::uint64_t>(end, kStrideAlignment), place.memory.size);
+  if (end < padded) std::memset(place.memory.data + end, 0, padded - end);
 }
 
 void Operations::fill(const Caller& /*caller*/, MutableMatrix result, Elements value) {

@@ -10,6 +10,7 @@ constexpr ComponentType sum_type(ComponentType result, ComponentType a, Componen
                                  SumWidth width) {
   using enum ComponentType;
   if (width == SumWidth::Result && is_float(result)) return result;
+  if (width == SumWidth::F16 && is_float(result)) return F16;
   const auto fits_f32 = [](ComponentType type) { return size_of(type) <= 2 || type == F32; };
   return width != SumWidth::F64 && fits_f32(result) && fits_f32(a) && fits_f32(b) ? F32 : F64;
 }
