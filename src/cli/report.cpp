@@ -65,8 +65,11 @@ ExitCode print_comparison(std::span<const Run> runs, const ReportOptions& option
     print(fmt::format("== From {} to {}\n{}", runs.front().name, run.name, describe(comparison)));
     worse = worse || comparison.is_worse();
   }
-  return worse || std::any_of(runs.begin(), runs.end(), is_incomplete) ? ExitCode::Failure
-                                                                       : ExitCode::Ok;
+  if (worse || std::any_of(runs.begin(), runs.end(), is_incomplete)) return ExitCode::Failure;
+  for (const Run& run : runs.subspan(1)) {
+    if (const ExitCode code = exit_code_of_coverage(run); code != ExitCode::Ok) return code;
+  }
+  return ExitCode::Ok;
 }
 
 ExitCode make_report(const ReportOptions& options) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "cases/framework/test_job.h"
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "report/console.h"
@@ -54,9 +55,29 @@ ExitCode run(RunOptions options) {
 ExitCode exit_code_of(const runner::Run& run) {
   const runner::Tally tally = runner::tally(run.outcomes);
   if (tally.unexpected > 0) return ExitCode::Failure;
-  if (tally.skipped == 0 || tally.skipped < tally.total()) return ExitCode::Ok;
+  return exit_code_of_coverage(run);
+}
+
+// Queries and plain shaders alone are a success only if nothing else was asked for.
+ExitCode exit_code_of_coverage(const runner::Run& run) {
+  bool skipped = false;
+  bool skipped_linalg = false;
+  bool ran = false;
+  for (const runner::Outcome& outcome : run.outcomes) {
+    const bool linalg = cases::runs_linalg(outcome.parameters);
+    if (outcome.result.status == cases::Status::Skip) {
+      skipped = true;
+      skipped_linalg = skipped_linalg || linalg;
+    } else if (linalg) {
+      return ExitCode::Ok;
+    } else {
+      ran = true;
+    }
+  }
+  if (!skipped || (ran && !skipped_linalg)) return ExitCode::Ok;
   std::fflush(stdout);
-  fmt::print(stderr, "note: every case was skipped, so nothing was tested\n");
+  fmt::print(stderr, "note: every case {}was skipped, so nothing was tested\n",
+             ran ? "with a LinAlg operation " : "");
   return ExitCode::CouldNotRun;
 }
 

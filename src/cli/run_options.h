@@ -13,5 +13,7 @@ void add_selection_options(Command& command, runner::Selection& selection);
 void add_case_options(Command& command, cases::CaseOptions& options);
 
 ExitCode exit_code_of(const runner::Run& run);
+// CouldNotRun, with a note, if so much was skipped that the run says nothing. Otherwise Ok.
+ExitCode exit_code_of_coverage(const runner::Run& run);
 
 }  // namespace tilecheck::cli

@@ -32,9 +32,7 @@ class Skips(ProfileTest):
             thread_group_multiply=[{**F16_TO_F32, **ANY_SHAPE, **group}],
         )
         patterns = [PRODUCTS.format(shape) + "*" for shape in SHAPES]
-        results = self.run_cases(*patterns, "caps.tier.well_formed", *self.restricted)
-        del results["caps.tier.well_formed"]
-        return results
+        return self.run_cases(*patterns, *self.restricted, code=None)
 
     def expect(self, results, runs, reason):
         """`runs` says from a case's name whether it must pass. The rest must skip."""
@@ -156,8 +154,21 @@ class Family(ProfileTest):
         self.assertEqual(len(with_status(results, "fail")), 1)
 
     def test_an_emulated_native_row(self):
-        failed = self.failures(**self.changed("vector_matrix", 2, flags="emulated_outputs"))
-        self.assertEqual(set(failed), {"tier1.vector.f16.f16.bias", "tier1.vector.f16.f16.no_bias"})
+        for flag, row, names in [
+            ("emulated_outputs", 1, ["u8.u8"]),
+            ("emulated_inputs", 0, ["i8.i8", "f32.i8"]),
+            ("emulated_inputs", 2, ["f16.f16"]),
+        ]:
+            failed = self.failures(**self.changed("vector_matrix", row, flags=flag))
+            rows = {f"tier1.vector.{name}.{bias}" for name in names for bias in ("bias", "no_bias")}
+            self.assertEqual({name for name in failed if name.startswith("tier1.")}, rows)
+            # The flag is malformed where the vector has the matrix's type.
+            self.assertEqual("vector_matrix.well_formed" in failed, flag == "emulated_inputs")
+
+    def test_the_f16_row_may_have_emulated_outputs(self):
+        row = self.changed("vector_matrix", 2, flags="emulated_outputs")
+        results = self.run_cases("caps.tier1.vector.f16.f16", *self.device("tier1-minimum", **row))
+        self.assertEqual(len(with_status(results, "pass")), 2)
 
     def test_no_shape_that_is_small_enough(self):
         everything = {"construction": [{"types": "all", "rows": "1..128", "columns": "1..128"}]}
@@ -193,8 +204,21 @@ class Family(ProfileTest):
 
     def test_a_device_without_linear_algebra_passes_nothing(self):
         nothing = {key: [] for key, value in self.MINIMUM.items() if isinstance(value, list)}
-        results = self.run_cases("caps.*", "seed.*", *self.device("tier1-minimum", tier="none", **nothing), code=3)
-        self.assertEqual({result["reason"] for result in results.values()}, {"linear algebra tier: not supported"})
+        for tier, reason in ("none", "linear algebra tier: not supported"), (None, "every query: not supported"):
+            device = self.device("tier1-minimum", tier=tier, **nothing)
+            results = self.run_cases("caps.*", "ladder.*_scalars", "convert.f32.f16", *device, code=3)
+            self.assertEqual({result["reason"] for result in results.values()}, {reason})
+
+    def test_a_run_in_which_no_linalg_operation_ran_is_no_success(self):
+        device = ("--device", "cpu:tier1-minimum")
+        plain = ("caps.tier", "ladder.*_scalars")
+        self.tilecheck("run", *plain, *device, "--out", "plain")
+        self.tilecheck("report", "plain")
+        done = self.tilecheck("run", *plain, "outer_product", *device, "--out", "none", code=3)
+        self.assertRegex(done.stdout, r"\n[1-9]\d* passed, 0 failed")
+        self.assertIn("every case with a LinAlg operation was skipped", done.stderr)
+        self.tilecheck("report", "none", code=3)
+        self.tilecheck("report", "plain", "none", code=3)
 
     def test_nothing_is_mandatory_without_tiers(self):
         results = self.run_cases("caps.*", *self.device("tier1-minimum", tier=None, vector_matrix=[]))
