@@ -55,6 +55,9 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "TILECHECK=${PROJECT_BINARY_DIR}/tilecheck")
 endforeach()
 
+add_test(NAME suite.full COMMAND tilecheck run --level full)
+add_test(NAME suite.full_checked COMMAND tilecheck run --level full --check --wave 32)
+
 get_property(layers GLOBAL PROPERTY TILECHECK_LAYERS)
 add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py
                              ${PROJECT_SOURCE_DIR}/src ${layers})
