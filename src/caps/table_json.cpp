@@ -6,14 +6,17 @@
 #include <charconv>
 #include <limits>
 
-#include "caps/json_node.h"
 #include "caps/rules.h"
 #include "caps/table.h"
 #include "caps/table_text.h"
 #include "spec/limits.h"
+#include "support/json.h"
 
 namespace tilecheck::caps {
 namespace {
+
+using json::Json;
+using json::Node;
 
 constexpr std::uint32_t kLargestDimension = 65536;
 constexpr std::uint32_t kLargestNumber = std::numeric_limits<std::uint32_t>::max();

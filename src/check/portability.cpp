@@ -9,6 +9,7 @@
 #include "check/checker.h"
 #include "check/variations.h"
 #include "devices/cpu/device.h"
+#include "worker/stage.h"
 
 namespace tilecheck::check {
 namespace {
@@ -16,7 +17,6 @@ namespace {
 using Buffers = std::vector<job::Buffer>;
 
 constexpr std::size_t kSuspectsShown = 3;
-constexpr std::uint64_t kOtherSchedules = 3;
 
 struct Byte {
   job::BufferId buffer{};
@@ -49,10 +49,6 @@ class LastWriter final : public Check {
   std::optional<Party>& writer_;
 };
 
-bool depends_on_order(const Site& site) {
-  return site.effect == Effect::Atomic || site.op() == program::Op::UpdateCounter;
-}
-
 std::uint32_t word_at(const Bytes& bytes, std::uint64_t address) {
   std::uint32_t word = 0;
   std::memcpy(&word, &bytes[address], std::min<std::uint64_t>(4, bytes.size() - address));
@@ -61,10 +57,8 @@ std::uint32_t word_at(const Bytes& bytes, std::uint64_t address) {
 
 class PortabilityCheck {
  public:
-  PortabilityCheck(const CheckedRun& run, unsigned threads,
-                   const std::function<void(std::string_view)>& announce)
+  PortabilityCheck(const CheckedRun& run, unsigned threads)
       : run_(run),
-        announce_(announce),
         order_matters_(has_site(run.job, depends_on_order) ||
                        std::ranges::count(run.findings, Kind::DataRace, &Finding::kind) != 0),
         threads_(order_matters_ ? 1 : threads),
@@ -90,13 +84,15 @@ class PortabilityCheck {
   Buffers execute(const Variation& variation) { return execute(variation, {}); }
 
   Buffers execute(const Variation& variation, const Setting& setting) {
-    announce_("with " + variation.name);
+    const InStage stage(Stage::Dispatch, "running the shader again with " + variation.name);
     job::Job job = run_.job;
     job.schedule_seed += setting.schedule;
     std::map<const job::Shader*, std::shared_ptr<job::Shader>> changed;
     for (job::Step& step : job.steps) {
       auto* dispatch = std::get_if<job::Dispatch>(&step);
-      if (dispatch == nullptr || !variation.change_shader) continue;
+      if (dispatch == nullptr) continue;
+      if (variation.choices.wave_size != usual_.choices.wave_size) dispatch->wave_size.reset();
+      if (!variation.change_shader) continue;
       auto& shader = changed[dispatch->shader.get()];
       if (!shader) {
         shader = std::make_shared<job::Shader>(*dispatch->shader);
@@ -208,7 +204,6 @@ class PortabilityCheck {
   }
 
   const CheckedRun& run_;
-  const std::function<void(std::string_view)>& announce_;
   bool order_matters_;
   unsigned threads_;  // One thread, as under the checks, holds the schedule fixed.
   Variation usual_;
@@ -219,9 +214,8 @@ class PortabilityCheck {
 
 }  // namespace
 
-Portability check_portability(const CheckedRun& run, unsigned threads,
-                              const std::function<void(std::string_view)>& announce) {
-  return PortabilityCheck(run, threads, announce).run();
+Portability check_portability(const CheckedRun& run, unsigned threads) {
+  return PortabilityCheck(run, threads).run();
 }
 
 }  // namespace tilecheck::check

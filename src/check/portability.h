@@ -1,9 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "check/finding.h"
@@ -26,8 +24,6 @@ struct Portability {
 };
 
 // not-portable: runs the job again for each choice of the device that its shaders could notice.
-// `announce` is given the choice before each run, as in "with wave size 64".
-Portability check_portability(const CheckedRun& run, unsigned threads,
-                              const std::function<void(std::string_view)>& announce);
+Portability check_portability(const CheckedRun& run, unsigned threads);
 
 }  // namespace tilecheck::check

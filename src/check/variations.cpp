@@ -171,6 +171,10 @@ std::vector<OpenChoice> open_choices(const CheckedRun& run) {
   return choices;
 }
 
+bool depends_on_order(const Site& site) {
+  return site.effect == Effect::Atomic || site.op() == program::Op::UpdateCounter;
+}
+
 std::vector<const job::Shader*> shaders_of(const job::Job& job) {
   std::vector<const job::Shader*> shaders;
   for (const job::Step& step : job.steps) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,11 @@ struct OpenChoice {
 
 // Those that could change the run's output.
 std::vector<OpenChoice> open_choices(const CheckedRun& run);
+
+// Whether what happens there depends on which wave comes first.
+bool depends_on_order(const Site& site);
+// So many more schedules are tried to see whether that changes an output.
+inline constexpr std::uint64_t kOtherSchedules = 3;
 
 // Each once, in the order of their first dispatches.
 std::vector<const job::Shader*> shaders_of(const job::Job& job);

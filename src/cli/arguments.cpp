@@ -6,55 +6,12 @@
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <limits>
 
 #include "support/choices.h"
 #include "support/error.h"
-#include "support/overloaded.h"
 
 namespace tilecheck::cli {
 namespace {
-
-template <typename Number>
-std::optional<Number> whole_text_as(const std::string& text) {
-  Number number{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error != std::errc{} || stop != end) return std::nullopt;
-  return number;
-}
-
-template <typename Number>
-Number parse_any(const std::string& text) {
-  return static_cast<Number>(parse_number(text, 0, std::numeric_limits<Number>::max()));
-}
-
-double parse_real(const std::string& text) {
-  const std::optional<double> number = whole_text_as<double>(text);
-  if (!number || !std::isfinite(*number)) {
-    throw InputError(fmt::format("'{}' is not a number", text));
-  }
-  return *number;
-}
-
-void store(const Option& option, const std::string& text) try {
-  std::visit(Overloaded{
-                 [&](bool* flag) { *flag = true; },
-                 [&](unsigned* number) { *number = parse_any<unsigned>(text); },
-                 [&](std::optional<unsigned>* number) { *number = parse_any<unsigned>(text); },
-                 [&](std::uint64_t* number) { *number = parse_any<std::uint64_t>(text); },
-                 [&](double* number) { *number = parse_real(text); },
-                 [&](std::string* word) { *word = text; },
-                 [&](std::optional<std::string>* word) { *word = text; },
-                 [&](std::vector<std::string>* words) { words->push_back(text); },
-                 [&](const std::function<void(const std::string&)>& take) { take(text); },
-             },
-             option.target);
-} catch (const InputError& error) {
-  throw InputError(fmt::format("{}: {}", option.name, error.what()));
-}
 
 bool takes_many(const Option& option) {
   return std::holds_alternative<std::vector<std::string>*>(option.target);
@@ -89,14 +46,6 @@ void store_positionals(const Command& command, std::span<const std::string> word
 }
 
 }  // namespace
-
-std::uint64_t parse_number(const std::string& text, std::uint64_t least, std::uint64_t most) {
-  const std::optional<std::uint64_t> number = whole_text_as<std::uint64_t>(text);
-  if (!number || *number < least || *number > most) {
-    throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
-  }
-  return *number;
-}
 
 Request parse_arguments(const Command& command, std::span<const std::string> arguments) {
   CLI::App parser;

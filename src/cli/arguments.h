@@ -12,8 +12,4 @@ enum class Request : std::uint8_t { Run, Help };
 // Stores the arguments that follow a command's name in its options. Throws InputError.
 Request parse_arguments(const Command& command, std::span<const std::string> arguments);
 
-inline bool is_positional(const Option& option) {
-  return !option.name.starts_with('-');
-}
-
 }  // namespace tilecheck::cli

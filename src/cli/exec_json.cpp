@@ -1,17 +1,28 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include "cli/exec_report.h"
+#include <array>
+#include <string>
+
+#include "cli/exec_output.h"
+#include "support/ids.h"
+#include "support/json.h"
 
 namespace tilecheck::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using json::Json;
 
 constexpr int kJsonVersion = 1;
 
-Json to_json(const check::Party& party, const FileNames& files) {
-  Json json = {{"operation", party.operation}, {"file", files.of(party)}};
+template <typename Items, typename Write>
+Json list_of(const Items& items, const Write& write) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(write(item));
+  return list;
+}
+
+Json write_party(const check::Party& party, const std::string& file) {
+  Json json = {{"operation", party.operation}, {"file", file}};
   if (const auto& source = party.source) {
     json["file"] = source->file;
     json["line"] = source->line;
@@ -24,63 +35,94 @@ Json to_json(const check::Party& party, const FileNames& files) {
   return json;
 }
 
-class JsonReport final : public ExecReport {
- public:
-  void add_notes(std::span<const std::string> notes) override {
-    for (const std::string& note : notes) json_["notes"].push_back(note);
+Json write_finding(const exec::Finding& finding) {
+  const check::Finding& found = finding.found;
+  Json json = {
+      {"kind", name(found.kind)}, {"severity", name(found.severity)}, {"text", found.text}};
+  json.update(write_party(found.party, finding.files.at(0)));
+  json.update({{"values", Json::object()},
+               {"rule", found.rule},
+               {"fix", found.fix},
+               {"count", found.count},
+               {"related", Json::array()}});
+  for (const auto& [key, value] : found.values) json["values"][key] = value;
+  for (std::size_t i = 0; i < found.related.size(); ++i) {
+    json["related"].push_back(write_party(found.related[i], finding.files.at(i + 1)));
   }
+  return json;
+}
 
-  void add_result(const pipeline::Result& result,
-                  const std::optional<oracle::Mismatch>& mismatch) override {
-    Json item = {{"name", result.label}, {"status", mismatch ? "fail" : "pass"}};
-    if (mismatch) {
-      item.update({{"buffer", mismatch->buffer},
-                   {"rule", mismatch->rule},
-                   {"wrong", mismatch->wrong},
-                   {"total", mismatch->total},
-                   {"first", Json::array()}});
-      for (const auto& [place, expected, actual] : mismatch->first) {
-        item["first"].push_back({{"place", place}, {"expected", expected}, {"actual", actual}});
-      }
-    }
-    json_["results"].push_back(std::move(item));
+Json write_element(const pipeline::Element& element) {
+  return {{"place", element.place}, {"expected", element.expected}, {"actual", element.actual}};
+}
+
+Json write_figures(const pipeline::Figures& figures) {
+  return {{"total", figures.total},
+          {"differing", figures.differing},
+          {"largest_error", figures.largest_error},
+          {"rms_error", figures.rms_error},
+          {"worst", figures.worst ? write_element(*figures.worst) : Json()},
+          {"nans", figures.actual.nans},
+          {"expected_nans", figures.expected.nans},
+          {"infinities", figures.actual.infinities},
+          {"expected_infinities", figures.expected.infinities}};
+}
+
+Json write_result(const exec::JudgedResult& result) {
+  Json json = {{"name", result.label}, {"status", result.mismatch ? "fail" : "pass"}};
+  if (const auto& mismatch = result.mismatch) {
+    json.update({{"buffer", mismatch->buffer},
+                 {"rule", mismatch->rule},
+                 {"wrong", mismatch->wrong},
+                 {"total", mismatch->total},
+                 {"first", list_of(mismatch->first, write_element)}});
+    if (mismatch->wrong != 0) json.update(write_figures(mismatch->figures));
   }
+  return json;
+}
 
-  void add_findings(std::span<const check::Finding> findings, const FileNames& files) override {
-    Json& list = json_["findings"];
-    if (list.is_null()) list = Json::array();
-    for (const check::Finding& finding : findings) {
-      Json item = {{"kind", name(finding.kind)},
-                   {"severity", name(finding.severity)},
-                   {"text", finding.text}};
-      item.update(to_json(finding.party, files));
-      item.update({{"values", Json::object()},
-                   {"rule", finding.rule},
-                   {"fix", finding.fix},
-                   {"count", finding.count},
-                   {"related", Json::array()}});
-      for (const auto& [key, value] : finding.values) item["values"][key] = value;
-      for (const check::Party& other : finding.related) {
-        item["related"].push_back(to_json(other, files));
-      }
-      list.push_back(std::move(item));
-    }
+Json write_run(const exec::Run& run) {
+  Json json = {{"device", run.device},
+               {"results", list_of(run.results, write_result)},
+               {"notes", run.notes},
+               {"emulated", run.emulated}};
+  if (run.findings) json["findings"] = list_of(*run.findings, write_finding);
+  if (const auto& trouble = run.trouble) {
+    constexpr std::array kKinds = {"bad-input", "could-not-run", "failure"};
+    json["error"] = {{"kind", kKinds[index_of(trouble->kind)]}, {"text", trouble->text}};
+    if (trouble->stage != Stage::None) json["error"]["stage"] = name(trouble->stage);
   }
+  return json;
+}
 
-  void finish() override {
-    constexpr bool kOnlyAscii = true;
-    fmt::print("{}\n", json_.dump(2, ' ', kOnlyAscii, Json::error_handler_t::replace));
-  }
-
- private:
-  Json json_ = {
-      {"format_version", kJsonVersion}, {"results", Json::array()}, {"notes", Json::array()}};
-};
+Json write_output(const exec::OutputComparison& output) {
+  constexpr std::array kAgreements = {"identical", "rounding-only", "more-than-rounding",
+                                      "undecided"};
+  Json json = {{"buffer", output.name},
+               {"verdict", kAgreements[index_of(output.verdict.agreement)]}};
+  if (!output.verdict.reason.empty()) json["reason"] = output.verdict.reason;
+  json.update(write_figures(output.figures));
+  return json;
+}
 
 }  // namespace
 
-std::unique_ptr<ExecReport> json_report() {
-  return std::make_unique<JsonReport>();
+void print_as_json(const exec::Report& report) {
+  const exec::Run& first = report.runs.front();
+  if (has_substance(first) || report.runs.size() > 1) {
+    Json json = {{"format_version", kJsonVersion}, {"warnings", first.warnings}};
+    json.update(write_run(first));
+    for (std::size_t i = 1; i < report.runs.size(); ++i) {
+      json["compared"].push_back(write_run(report.runs[i]));
+    }
+    for (const exec::Comparison& comparison : report.comparisons) {
+      json["compared"][comparison.run - 1].update(
+          {{"against", report.runs[comparison.reference].device},
+           {"outputs", list_of(comparison.outputs, write_output)}});
+    }
+    fmt::print("{}", json::for_output(json));
+  }
+  for (const exec::Run& run : report.runs) print_saved_and_trouble(run, report.runs.size() > 1);
 }
 
 }  // namespace tilecheck::cli

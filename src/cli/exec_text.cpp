@@ -1,91 +1,182 @@
 #include <fmt/core.h>
 
-#include "cli/exec_report.h"
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "cli/exec_output.h"
 #include "report/text.h"
+#include "support/printable.h"
 
 namespace tilecheck::cli {
 namespace {
 
 using check::Severity;
+using exec::Agreement;
+using report::counted;
 
 // An unrolled loop with no debug information can make hundreds that say the same.
 constexpr std::size_t kShownOfEachKind = 10;
 
-std::string counted(std::size_t count, Severity severity) {
-  return report::counted(count, name(severity));
+// Whatever names it quotes, it stays one line.
+void print_line(const std::string& text) {
+  fmt::print("{}\n", one_line(text));
 }
 
-class TextReport final : public ExecReport {
- public:
-  void add_notes(std::span<const std::string> notes) override {
-    for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
-  }
+void print_aside(const std::string& text) {
+  std::fflush(stdout);
+  fmt::print(stderr, "{}\n", one_line(text));
+}
 
-  void add_result(const pipeline::Result& result,
-                  const std::optional<oracle::Mismatch>& mismatch) override {
-    ++(mismatch ? failed_ : passed_);
-    if (!mismatch) {
-      fmt::print("pass {}\n", result.label);
-    } else if (mismatch->wrong == 0) {
-      fmt::print("FAIL {} ({}): {}\n", result.label, result.origin, mismatch->rule);
+std::string describe(const exec::Finding& finding) {
+  check::Finding found = finding.found;
+  const auto flatten = [](check::Party& party) {
+    if (!party.source) return;
+    party.source->file = one_line(party.source->file);
+    party.source->text = one_line(party.source->text);
+  };
+  found.text = one_line(found.text);
+  flatten(found.party);
+  std::ranges::for_each(found.related, flatten);
+  return printable(check::describe(found, one_line(finding.files.front())));
+}
+
+// Gives the line that sums them up.
+std::string print_findings(const std::vector<exec::Finding>& findings) {
+  std::map<std::pair<check::Kind, Severity>, std::size_t> seen;
+  std::map<Severity, std::size_t> counts;
+  std::size_t hidden = 0;
+  for (const exec::Finding& finding : findings) {
+    ++counts[finding.found.severity];
+    if (++seen[{finding.found.kind, finding.found.severity}] > kShownOfEachKind) {
+      ++hidden;
     } else {
-      print_differences(result, *mismatch);
+      fmt::print("{}\n", describe(finding));
     }
   }
+  std::string tally;
+  for (const auto& [severity, count] : counts) {
+    tally += (tally.empty() ? "" : " and ") + counted(count, name(severity));
+  }
+  if (hidden != 0) tally += fmt::format("; --json also gives the {} that are not shown", hidden);
+  return "--check found " + (tally.empty() ? "nothing" : tally);
+}
 
-  void add_findings(std::span<const check::Finding> findings, const FileNames& files) override {
-    checked_ = true;
-    errors_ += count_of(findings, Severity::Error);
-    warnings_ += count_of(findings, Severity::Warning);
-    for (const check::Finding& finding : findings) {
-      if (++seen_[{finding.kind, finding.severity}] > kShownOfEachKind) {
-        ++hidden_;
-      } else {
-        fmt::print("{}\n", describe(finding, files.of(finding.party)));
-      }
+// `actual` and `expected` say whose values those are: "in Out", "on vulkan".
+void print_figures(const pipeline::Figures& figures, const std::string& actual,
+                   const std::string& expected) {
+  std::string line = fmt::format("  largest error {:.3g}, RMS error {:.3g}; NaNs: {} {}, {} {}",
+                                 figures.largest_error, figures.rms_error, figures.expected.nans,
+                                 expected, figures.actual.nans, actual);
+  if (figures.actual.infinities + figures.expected.infinities != 0) {
+    line += fmt::format("; infinities: {} {}, {} {}", figures.expected.infinities, expected,
+                        figures.actual.infinities, actual);
+  }
+  print_line(line);
+  if (const auto& worst = figures.worst) {
+    print_line(fmt::format("  worst is {}: {} {}, {} {}", worst->place, worst->expected, expected,
+                           worst->actual, actual));
+  }
+}
+
+void print_result(const exec::JudgedResult& result) {
+  if (!result.mismatch) return print_line("pass " + result.label);
+  const pipeline::Mismatch& mismatch = *result.mismatch;
+  const std::string start = fmt::format("FAIL {} ({}): ", result.label, result.origin);
+  if (mismatch.wrong == 0) return print_line(start + mismatch.rule);
+  print_line(fmt::format("{}{} of {} elements of {} break {}", start, mismatch.wrong,
+                         mismatch.total, mismatch.buffer, mismatch.rule));
+  for (const auto& [place, expected, actual] : mismatch.first) {
+    print_line(fmt::format("  {}: expected {}, got {}", place, expected, actual));
+  }
+  if (mismatch.wrong > mismatch.first.size()) {
+    print_line(fmt::format("  and {} more", mismatch.wrong - mismatch.first.size()));
+  }
+  const pipeline::Figures& figures = mismatch.figures;
+  if (figures.differing > mismatch.wrong) {
+    print_line(fmt::format("  {} differ at all", figures.differing));
+  }
+  if (figures.differing + figures.actual.nans != 0) print_figures(figures, "found", "expected");
+}
+
+void print_run(const exec::Run& run) {
+  for (const std::string& note : run.notes) print_aside("note: " + note);
+  if (!run.emulated.empty()) {
+    std::string operations;
+    for (const std::string& one : run.emulated)
+      operations += (operations.empty() ? "" : ", ") + one;
+    print_aside(fmt::format("note: emulated on {}: {}", run.device, operations));
+  }
+  const std::string found = run.findings ? print_findings(*run.findings) : "";
+  std::ranges::for_each(run.results, print_result);
+  fmt::print("{}", printable(run.listing));
+  if (run.findings) print_line(found);
+  const std::size_t failed = std::ranges::count_if(
+      run.results, [](const exec::JudgedResult& result) { return result.mismatch.has_value(); });
+  if (!run.results.empty())
+    fmt::print("{} passed, {} failed\n", run.results.size() - failed, failed);
+}
+
+std::string describe(const exec::Verdict& verdict) {
+  if (verdict.agreement == Agreement::RoundingOnly) return "by rounding only";
+  return (verdict.agreement == Agreement::Undecided ? "perhaps by more than rounding: "
+                                                    : "by more than rounding: ") +
+         verdict.reason;
+}
+
+void print_comparison(const exec::Report& report, const exec::Comparison& comparison) {
+  const std::string& device = report.runs[comparison.run].device;
+  std::string reference = report.runs[comparison.reference].device;
+  if (reference == device) reference = "the first " + reference;
+  print_line(fmt::format("== {} against {}", device, reference));
+  for (const auto& [name, figures, verdict] : comparison.outputs) {
+    if (figures.differing == 0) {
+      const std::uint64_t nans = figures.actual.nans;
+      print_line(fmt::format("same {}: {}{}", name, counted(figures.total, "element"),
+                             nans == 0 ? "" : ", with " + counted(nans, "NaN")));
+      continue;
     }
+    print_line(fmt::format("{} {}: {} of {} elements differ, {}",
+                           verdict.agreement == Agreement::RoundingOnly ? "near" : "DIFF", name,
+                           figures.differing, figures.total, describe(verdict)));
+    print_figures(figures, "on " + device, "on " + reference);
   }
-
-  void finish() override {
-    if (checked_) fmt::print("--check found {}\n", tally());
-    if (passed_ + failed_ != 0) fmt::print("{} passed, {} failed\n", passed_, failed_);
-  }
-
- private:
-  static void print_differences(const pipeline::Result& result, const oracle::Mismatch& mismatch) {
-    fmt::print("FAIL {} ({}): {} of {} elements of {} break {}\n", result.label, result.origin,
-               mismatch.wrong, mismatch.total, mismatch.buffer, mismatch.rule);
-    for (const oracle::Difference& difference : mismatch.first) {
-      fmt::print("  {}: expected {}, got {}\n", difference.place, difference.expected,
-                 difference.actual);
-    }
-    if (mismatch.wrong > mismatch.first.size()) {
-      fmt::print("  and {} more\n", mismatch.wrong - mismatch.first.size());
-    }
-  }
-
-  std::string tally() const {
-    if (errors_ + warnings_ == 0) return "nothing";
-    std::string text = errors_ == 0 ? "" : counted(errors_, Severity::Error);
-    if (warnings_ != 0)
-      text += (text.empty() ? "" : " and ") + counted(warnings_, Severity::Warning);
-    if (hidden_ != 0) text += fmt::format("; --json also gives the {} that are not shown", hidden_);
-    return text;
-  }
-
-  std::size_t passed_ = 0;
-  std::size_t failed_ = 0;
-  bool checked_ = false;
-  std::size_t errors_ = 0;
-  std::size_t warnings_ = 0;
-  std::size_t hidden_ = 0;
-  std::map<std::pair<check::Kind, Severity>, std::size_t> seen_;
-};
+}
 
 }  // namespace
 
-std::unique_ptr<ExecReport> text_report() {
-  return std::make_unique<TextReport>();
+bool has_substance(const exec::Run& run) {
+  return !run.trouble || run.trouble->kind == exec::Trouble::Kind::Failure || run.findings ||
+         !run.results.empty();
+}
+
+void print_warnings(const exec::Run& run) {
+  for (const std::string& warning : run.warnings) print_aside("warning: " + warning);
+}
+
+void print_saved_and_trouble(const exec::Run& run, bool names_device) {
+  for (const std::string& file : run.saved) print_aside("saved " + file);
+  if (!run.trouble) return;
+  const std::string& text = run.trouble->text;
+  const bool needs_name = names_device && !text.starts_with(run.device + " ");
+  std::fflush(stdout);
+  fmt::print(stderr, "tilecheck: {}{}\n", needs_name ? one_line(run.device) + ": " : "",
+             printable(text));
+}
+
+void print_as_text(const exec::Report& report) {
+  const bool several = report.runs.size() > 1;
+  for (const exec::Run& run : report.runs) {
+    const bool has_lines =
+        !run.results.empty() || run.findings || !run.listing.empty() || !run.notes.empty();
+    if (several && has_lines) print_line("== " + run.device);
+    print_run(run);
+    print_saved_and_trouble(run, several);
+  }
+  for (const exec::Comparison& comparison : report.comparisons)
+    print_comparison(report, comparison);
 }
 
 }  // namespace tilecheck::cli

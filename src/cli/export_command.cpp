@@ -8,8 +8,7 @@
 #include "cases/framework/rule.h"
 #include "cases/framework/test_job.h"
 #include "cli/commands.h"
-#include "cli/run_options.h"
-#include "cli/supervise.h"
+#include "cli/supervision.h"
 #include "compile/dxc.h"
 #include "devices/vulkan/device.h"
 #include "kernel/glsl.h"
@@ -19,6 +18,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/version.h"
+#include "worker/stage.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -150,15 +150,15 @@ std::string readme(const ExportOptions& options, const cases::Case& test, cases:
   return text;
 }
 
-ExitCode export_case(const ExportOptions& options, const EnterStage& enter) try {
-  enter(Stage::Compiling, "asking " + options.device.name + " for its capabilities");
+ExitCode export_case(const ExportOptions& options) try {
+  const InStage asking(Stage::Host, "asking " + options.device.name + " for its capabilities");
   const auto device = devices::open_device(options.device);
   const caps::Capabilities& capabilities = device->capabilities();
   const std::vector<cases::Case> all = cases::catalogue(caps::native_configurations(capabilities));
   const cases::Case& test = all[runner::find_case(all, options.name)];
   const cases::TestJob test_job = choose_test_job(test, capabilities, options.cases);
 
-  enter(Stage::Compiling, "compiling the shaders of " + test.name);
+  const InStage compiling(Stage::Host, "compiling the shaders of " + test.name);
   Reproducer reproducer;
   add_hlsl(reproducer, *dispatch_of(test_job).shader->kernel, options.device.dxc);
   add_glsl(reproducer, dispatch_of(test_job), *device);
@@ -194,12 +194,11 @@ Command export_command() {
       .options = {
           {"CASE", "", "The name of a case", &options->name, true},
           {"DIR", "", "The folder to write; no file in it is replaced", &options->folder, true}}};
-  add_case_options(command, options->cases);
+  add_options(command, runner::options_of(options->cases));
   add_device_options(command, options->device);
   add_supervision_options(command, options->supervision);
   command.run = [options] {
-    return supervise(options->supervision,
-                     [&](const EnterStage& enter) { return export_case(*options, enter); });
+    return in_worker(options->supervision, [&] { return export_case(*options); });
   };
   return command;
 }

@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "cli/run_options.h"
 #include "diagnosis/score.h"
 #include "runner/interrupt.h"
 #include "runner/pool.h"
@@ -132,7 +131,7 @@ Command faults_command() {
                                  tilecheck faults --score --diagnose)",
                   .run = [options] { return list_or_score(*options); }};
   add_device_options(command, options->run.device);
-  add_case_options(command, options->run.cases);
+  add_options(command, runner::options_of(options->run.cases));
   std::erase_if(command.options, [](const Option& option) {
     return option.name != "--jobs" && option.name != "--seed";
   });

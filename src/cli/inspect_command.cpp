@@ -4,12 +4,13 @@
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "cli/shader_file.h"
-#include "cli/supervise.h"
+#include "cli/supervision.h"
+#include "exec/shader_file.h"
 #include "inspect/write.h"
 #include "support/add_once.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/printable.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 struct InspectOptions {
   std::string shader;
   std::string entry_point = "main";
-  CompilerOptions compiler;
+  exec::CompilerOptions compiler;
   std::vector<std::string> profiles;
   bool json = false;
   std::optional<std::string> pipeline;
@@ -37,17 +38,21 @@ std::vector<cpu::Profile> load_profiles(const std::vector<std::string>& given) {
   return profiles;
 }
 
-ExitCode run_inspect(const InspectOptions& options, const EnterStage& enter) {
+ExitCode run_inspect(const InspectOptions& options) {
   if (options.pipeline && std::filesystem::is_regular_file(*options.pipeline)) {
     throw InputError(fmt::format("--write-pipeline: {} already exists", *options.pipeline));
   }
   const std::vector<cpu::Profile> profiles = load_profiles(options.profiles);
-  const dxil::Module module = read_shader_file(options.shader, options.entry_point,
-                                               options.compiler, dxil::Purpose::Inspect, enter)
+  std::vector<std::string> warnings;
+  const auto warn = [&](const std::string& warning) {
+    fmt::print(stderr, "warning: {}\n", one_line(warnings.emplace_back(warning)));
+  };
+  const dxil::Module module = exec::read_shader_file(options.shader, options.entry_point,
+                                                     options.compiler, dxil::Purpose::Inspect, warn)
                                   .module;
   const inspect::Needs needs = inspect::needs_of(module.program, profiles);
-  fmt::print("{}",
-             (options.json ? inspect::as_json : inspect::as_text)(options.shader, module, needs));
+  fmt::print("{}", options.json ? inspect::as_json(options.shader, module, needs, warnings)
+                                : inspect::as_text(options.shader, module, needs));
   if (!options.pipeline) return ExitCode::Ok;
   if (module.unsupported) {
     throw Unavailable(fmt::format("no pipeline was written, because exec cannot run {}: {}",
@@ -85,11 +90,10 @@ Command inspect_command() {
       }};
   add_supervision_options(command, options->supervision);
   // Nothing runs, and reading has a limit of its own.
-  std::erase_if(command.options, [](const Option& option) { return option.name == "--timeout"; });
+  remove_option(command, "--timeout");
   options->supervision.timeout_seconds = 1;
   command.run = [options] {
-    return supervise(options->supervision,
-                     [&](const EnterStage& enter) { return run_inspect(*options, enter); });
+    return in_worker(options->supervision, [&] { return run_inspect(*options); });
   };
   return command;
 }

@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "cli/run_options.h"
 #include "runner/selection.h"
 #include "runner/worker.h"
 #include "support/printable.h"
@@ -73,7 +72,7 @@ ExitCode print_caps(const RunOptions& options, bool as_json) try {
     fmt::print("{}: {}\n{}", info.name, info.description, worker.capabilities_as_text());
   }
   return ExitCode::Ok;
-} catch (const runner::NoAnswer& failure) {
+} catch (const worker::NoAnswer& failure) {
   throw Unavailable(fmt::format("the device did not give its capabilities: {}", failure.what()));
 }
 
@@ -86,7 +85,7 @@ Command list_command() {
       .summary = "Print the names of cases",
       .examples = "tilecheck list 'seed.*'\ntilecheck list --level full --device vulkan",
       .run = [options] { return list(*options); }};
-  add_selection_options(command, options->selection);
+  add_options(command, runner::options_of(options->selection));
   add_device_options(command, options->device);
   return command;
 }
@@ -98,7 +97,7 @@ Command show_command() {
                   .summary = "Print a case's purpose, requirements and shader",
                   .options = {{"CASE", "", "The name of a case", name.get(), true}},
                   .run = [options, name] { return show(*options, *name); }};
-  add_case_options(command, options->cases);
+  add_options(command, runner::options_of(options->cases));
   add_device_options(command, options->device);
   return command;
 }

@@ -6,12 +6,6 @@
 // What the commands about runs share.
 namespace tilecheck::cli {
 
-// The patterns, --level and --shard.
-void add_selection_options(Command& command, runner::Selection& selection);
-
-// --seed and --wave.
-void add_case_options(Command& command, cases::CaseOptions& options);
-
 ExitCode exit_code_of(const runner::Run& run);
 // CouldNotRun, with a note, if so much was skipped that the run says nothing. Otherwise Ok.
 ExitCode exit_code_of_coverage(const runner::Run& run);

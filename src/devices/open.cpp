@@ -67,7 +67,7 @@ std::unique_ptr<job::Device> open_driver(const DeviceOptions& options,
 
 std::optional<Dialect> dialect_to_check(const DeviceOptions& options, const job::Device& device) {
   if (!needs_dxil(options.name) || options.d3d12.skip_dialect_check) return std::nullopt;
-  if (!options.through_dxc) return options.d3d12.dialect;
+  if (!options.through_dxc) return options.dialect;
   return dialect_named(device.info().details.at("dialect"));
 }
 
@@ -84,6 +84,14 @@ bool is_cpu(const std::string& name) {
 std::optional<cpu::Profile> cpu_profile(const std::string& name) {
   if (!is_cpu(name)) return std::nullopt;
   return cpu::load_profile(split_name(name).member.value_or("reference"));
+}
+
+std::vector<std::string> profile_files(const DeviceOptions& options) {
+  std::vector<std::string> files;
+  if (options.assumed_caps) files.push_back(*options.assumed_caps);
+  const std::optional<std::string> member = split_name(options.name).member;
+  if (is_cpu(options.name) && member) files.push_back(*member);
+  return files;
 }
 
 std::unique_ptr<job::Device> open_device(const DeviceOptions& options, cpu::Observer* observer) {

@@ -20,8 +20,6 @@ struct D3d12Options {
   std::optional<std::string> agility_sdk;  // The folder of D3D12Core.dll.
   std::optional<std::string> warp_library;
   std::optional<std::string> caps_revision;
-  // Of the DXIL that will be run, if it matters. With `through_dxc` it is the compiler's.
-  std::optional<Dialect> dialect;
   bool skip_dialect_check = false;
 };
 
@@ -36,6 +34,8 @@ struct DeviceOptions {
   bool validate = false;  // Vulkan's validation layer, or D3D12's debug layer.
   bool check = false;     // A job fails if the CPU device's checks find an error in it.
   bool verbose = false;   // Logs every query and answer to standard error.
+  // Of the DXIL that will be run, if it matters. With `through_dxc` it is the compiler's.
+  std::optional<Dialect> dialect;
   D3d12Options d3d12;
 };
 
@@ -55,5 +55,7 @@ bool needs_dxil(const std::string& name);
 bool is_cpu(const std::string& name);
 // The profile behind such a name, and none for any other. Throws InputError.
 std::optional<cpu::Profile> cpu_profile(const std::string& name);
+// The files that opening this device may read a profile from.
+std::vector<std::string> profile_files(const DeviceOptions& options);
 
 }  // namespace tilecheck::devices

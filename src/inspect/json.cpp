@@ -1,24 +1,19 @@
-#include <nlohmann/json.hpp>
-
 #include <array>
 
 #include "caps/table_text.h"
 #include "inspect/write.h"
+#include "support/json.h"
 #include "support/overloaded.h"
 
 namespace tilecheck::inspect {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using dxil::Declaration;
+using json::Json;
+using json::or_null;
 using program::RootParameter;
 
 constexpr int kFormatVersion = 1;
-
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
 
 template <typename T>
 Json name_or_null(const std::optional<T>& value) {
@@ -165,12 +160,13 @@ void add_needs(Json& json, const Needs& needs) {
 
 }  // namespace
 
-std::string as_json(std::string_view file, const dxil::Module& module, const Needs& needs) {
+std::string as_json(std::string_view file, const dxil::Module& module, const Needs& needs,
+                    std::span<const std::string> warnings) {
   Json json = {{"format_version", kFormatVersion}, {"file", file}};
   add_shader(json, module);
   add_needs(json, needs);
-  // Names in a container need not be UTF-8.
-  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
+  json["warnings"] = std::vector(warnings.begin(), warnings.end());
+  return json::for_output(json);
 }
 
 }  // namespace tilecheck::inspect

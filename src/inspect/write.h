@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,8 @@
 namespace tilecheck::inspect {
 
 std::string as_text(std::string_view file, const dxil::Module& module, const Needs& needs);
-std::string as_json(std::string_view file, const dxil::Module& module, const Needs& needs);
+std::string as_json(std::string_view file, const dxil::Module& module, const Needs& needs,
+                    std::span<const std::string> warnings);
 
 // A pipeline file that binds zeros to every resource of a shader that `exec` supports.
 std::string starter_pipeline(const dxil::Module& module);

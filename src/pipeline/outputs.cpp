@@ -4,14 +4,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
+#include <list>
+#include <string_view>
 
 #include "oracle/encoding.h"
 #include "pipeline/npy.h"
 #include "pipeline/yaml.h"
-#include "support/error.h"
-#include "support/files.h"
 #include "support/ids.h"
+#include "support/printable.h"
 
 namespace tilecheck::pipeline {
 namespace {
@@ -25,17 +25,14 @@ std::string write_shortened_list(Format format, ByteSpan bytes, std::uint64_t li
                      values);
 }
 
-void refuse_to_replace_input(const Pipeline& pipeline, const std::filesystem::path& path) {
-  for (const Buffer& buffer : pipeline.buffers) {
-    std::error_code missing;
-    const auto* data = std::get_if<DataFile>(&buffer.source);
-    if (data != nullptr && std::filesystem::equivalent(data->path, path, missing)) {
-      throw InputError(
-          fmt::format("{}: saving would replace this buffer's input, {}; choose "
-                      "another folder",
-                      buffer.origin, path.string()));
-    }
-  }
+// The buffer's own name, except for what some file system refuses, or would hide the file.
+std::filesystem::path saved_as(const Buffer& buffer, const std::filesystem::path& folder,
+                               SaveAs form) {
+  std::string stem = one_line(buffer.name) == buffer.name ? buffer.name : file_stem(buffer.name);
+  constexpr std::string_view kRefused = "/\\:*?\"<>|\t";
+  std::ranges::replace_if(stem, [&](char c) { return kRefused.find(c) != kRefused.npos; }, '_');
+  if (stem.empty() || stem.front() == '.') stem.replace(0, 1, "_");
+  return folder / (stem + (form == SaveAs::Npy ? ".npy" : ".bin"));
 }
 
 }  // namespace
@@ -104,40 +101,45 @@ std::string Outputs::print(std::uint64_t values_per_list) const {
 
 std::vector<std::filesystem::path> Outputs::save(const std::filesystem::path& folder,
                                                  SaveAs form) const {
-  std::map<std::filesystem::path, std::size_t> files;
+  std::error_code reported_by_the_write;
+  std::filesystem::create_directories(folder, reported_by_the_write);
+  std::vector<std::filesystem::path> saved;
+  std::list<OutputFile> files;
   for (std::size_t i = 0; i < placements_.size(); ++i) {
     if (!placements_[i].written) continue;
     const Buffer& buffer = pipeline_.buffers[i];
-    const auto path = folder / (file_stem(buffer.name) + (form == SaveAs::Npy ? ".npy" : ".bin"));
-    refuse_to_replace_input(pipeline_, path);
-    if (!files.emplace(path, i).second) {
-      throw InputError(fmt::format("{}: two buffers would be saved as {}; rename one",
-                                   buffer.origin, path.string()));
-    }
-  }
-  std::error_code reported_by_the_write;
-  std::filesystem::create_directories(folder, reported_by_the_write);
-
-  std::vector<std::filesystem::path> saved;
-  for (const auto& [path, index] : files) {
-    const Buffer& buffer = pipeline_.buffers[index];
-    const job::BufferId first = *placements_[index].first;
+    const job::BufferId first = *placements_[i].first;
+    OutputFile& file = files.emplace_back(saved.emplace_back(saved_as(buffer, folder, form)));
     std::uint64_t size = placed(first, 0).size();
-    std::string content;
     if (form == SaveAs::Npy) {
       std::vector<std::uint64_t> shape{divide_up<std::uint64_t>(size, size_of(buffer.format))};
       size = shape[0] * size_of(buffer.format);
       if (buffer.array_size > 1) shape.insert(shape.begin(), buffer.array_size);
-      content = write_npy_header(component_of(buffer.format), shape);
+      file.write(write_npy_header(component_of(buffer.format), shape));
     }
     for (std::uint32_t j = 0; j < buffer.array_size; ++j) {
-      const ByteSpan data = placed(first, j);
-      content.append(data.begin(), data.end()).append(size - data.size(), '\0');
+      file.write(placed(first, j));
+      file.write(std::string(size - placed(first, j).size(), '\0'));
     }
-    write_text_file(path, content);
-    saved.push_back(path);
+    file.close();
   }
+  for (OutputFile& file : files) file.commit();
   return saved;
+}
+
+void guard_saving(FileGuard& guard, const Pipeline& pipeline,
+                  const std::vector<Placement>& placements, const std::filesystem::path& folder,
+                  SaveAs form) {
+  for (const Buffer& buffer : pipeline.buffers) {
+    if (const auto* data = std::get_if<DataFile>(&buffer.source)) {
+      guard.reads(data->path, "the data of " + yaml::excerpt(buffer.name));
+    }
+  }
+  for (std::size_t i = 0; i < placements.size(); ++i) {
+    if (!placements[i].written) continue;
+    const Buffer& buffer = pipeline.buffers[i];
+    guard.writes(saved_as(buffer, folder, form), "saving " + yaml::excerpt(buffer.name));
+  }
 }
 
 }  // namespace tilecheck::pipeline

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pipeline/binding.h"
+#include "support/output.h"
 
 namespace tilecheck::pipeline {
 
@@ -25,7 +26,8 @@ class Outputs {
 
   // The written buffers and their counters, as a `Buffers` list. A longer list is cut short.
   std::string print(std::uint64_t values_per_list) const;
-  // One file for each written buffer, named after it. Returns their paths.
+  // One file for each written buffer, named after it. None is replaced unless all could be
+  // written. Returns their paths.
   std::vector<std::filesystem::path> save(const std::filesystem::path& folder, SaveAs form) const;
 
  private:
@@ -36,10 +38,15 @@ class Outputs {
   const std::vector<job::Buffer>& buffers_;
 };
 
+// Tells the guard of the pipeline's data files, and of the files that Outputs::save would write.
+void guard_saving(FileGuard& guard, const Pipeline& pipeline,
+                  const std::vector<Placement>& placements, const std::filesystem::path& folder,
+                  SaveAs form);
+
 // "[ 1, 2, 3 ]", over several lines if it is long, each then starting with `indent` spaces.
 std::string write_list(Format format, ByteSpan bytes, std::size_t indent);
 
-// `name` with only what is safe in the name of a file.
+// `name` with only letters and digits of ASCII, - and _.
 std::string file_stem(std::string_view name);
 
 }  // namespace tilecheck::pipeline

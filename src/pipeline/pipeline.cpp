@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -75,12 +76,23 @@ std::array<std::uint32_t, 3> read_groups(const Node& parameters) {
 double read_tolerance(const Node& node) {
   const double value = node.number();
   if (!(value >= 0)) node.refuse("a tolerance must be zero or more");
+  if (std::isinf(value)) node.refuse("an infinite tolerance tests nothing");
   return value;
 }
 
 bool read_subnormals_may_flush(const Node& result) {
   const auto mode = result.find("DenormMode");
   return !mode || mode->choice("DenormMode", words("Any", "FTZ", "Preserve")) == 0;
+}
+
+CloseRule read_close_rule(const Node& result) {
+  CloseRule rule;
+  if (const auto relative = result.find("RelativeTolerance"))
+    rule.relative = read_tolerance(*relative);
+  if (const auto absolute = result.find("AbsoluteTolerance"))
+    rule.absolute = read_tolerance(*absolute);
+  if (const auto nans = result.find("EqualNaN")) rule.nans_are_equal = nans->boolean();
+  return rule;
 }
 
 Alternatives read_alternatives(const Node& node, Format format, std::uint64_t compared_bytes) {
@@ -384,8 +396,8 @@ class Reader {
     const Buffer& actual = pipeline_.buffer(result.actual);
     const Buffer& expected = pipeline_.buffer(result.expected);
     const std::string_view rule = node["Rule"].text();
-    node["Rule"].choice(
-        "rule", words("BufferExact", "BufferFloatULP", "BufferFloatEpsilon", "BufferAlternatives"));
+    node["Rule"].choice("rule", words("BufferExact", "BufferFloatULP", "BufferFloatEpsilon",
+                                      "BufferFloatClose", "BufferAlternatives"));
     const auto only_for = [&](std::string_view key, bool applies) {
       if (const auto given = node.find(key); given && !applies) {
         given->refuse(fmt::format("{} does not apply to {}", key, rule));
@@ -394,7 +406,10 @@ class Reader {
     only_for("ULPT", rule == "BufferFloatULP");
     only_for("ZeroTolerance", rule == "BufferFloatULP");
     only_for("Epsilon", rule == "BufferFloatEpsilon");
-    only_for("DenormMode", rule.starts_with("BufferFloat"));
+    only_for("DenormMode", rule == "BufferFloatULP" || rule == "BufferFloatEpsilon");
+    for (const std::string_view key : {"RelativeTolerance", "AbsoluteTolerance", "EqualNaN"}) {
+      only_for(key, rule == "BufferFloatClose");
+    }
     only_for("Elements", rule == "BufferAlternatives");
     if (rule == "BufferExact") return ExactRule{};
     if (rule == "BufferAlternatives") {
@@ -416,6 +431,7 @@ class Reader {
       node.refuse(fmt::format("{} needs two buffers of one float format, but these are {} and {}",
                               rule, name(actual.format), name(expected.format)));
     }
+    if (rule == "BufferFloatClose") return read_close_rule(node);
     if (rule == "BufferFloatEpsilon") {
       return EpsilonRule{read_tolerance(node["Epsilon"]), read_subnormals_may_flush(node)};
     }
@@ -450,7 +466,8 @@ class Reader {
 
   void read_result(const Node& node) {
     node.allow_keys({"Result", "Rule", "Actual", "Expected", "ULPT", "Epsilon", "DenormMode",
-                     "ZeroTolerance", "Elements", "Length"});
+                     "ZeroTolerance", "RelativeTolerance", "AbsoluteTolerance", "EqualNaN",
+                     "Elements", "Length"});
     Result result{.origin = node.origin(),
                   .label = std::string(node["Result"].text()),
                   .actual = buffer_named(node["Actual"]),

@@ -101,6 +101,13 @@ struct EpsilonRule {
   bool subnormals_may_flush = true;
 };
 
+// As numpy.allclose, with its defaults.
+struct CloseRule {
+  double relative = 1e-5;
+  double absolute = 1e-8;
+  bool nans_are_equal = false;
+};
+
 // Consecutive elements. Each passes if it has one of the bit patterns, or lies between the bounds.
 struct Alternatives {
   std::uint64_t offset = 0;
@@ -118,7 +125,7 @@ struct AlternativesRule {
   std::vector<Alternatives> elements;
 };
 
-using Rule = std::variant<ExactRule, UlpRule, EpsilonRule, AlternativesRule>;
+using Rule = std::variant<ExactRule, UlpRule, EpsilonRule, CloseRule, AlternativesRule>;
 
 struct Result {
   std::string origin;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "oracle/encoding.h"
 #include "support/overloaded.h"
@@ -71,6 +72,14 @@ bool passes(const EpsilonRule& rule, ComponentType type, Bits actual, Bits expec
   return distance(type, actual, expected) < in_working_precision(type, rule.epsilon);
 }
 
+bool passes(const CloseRule& rule, ComponentType type, Bits actual_bits, Bits expected_bits) {
+  const double actual = value_of(type, actual_bits);
+  const double expected = value_of(type, expected_bits);
+  if (std::isnan(actual) && std::isnan(expected)) return rule.nans_are_equal;
+  if (!std::isfinite(actual) || !std::isfinite(expected)) return actual == expected;
+  return std::abs(actual - expected) <= rule.absolute + rule.relative * std::abs(expected);
+}
+
 bool passes(const Alternatives& element, Bits bits) {
   const ComponentType type = component_of(element.format);
   const oracle::Number value = oracle::decode(type, bits);
@@ -102,6 +111,11 @@ std::string describe(const Rule& rule) {
           [](const EpsilonRule& near) {
             return fmt::format("BufferFloatEpsilon with Epsilon {}", near.epsilon);
           },
+          [](const CloseRule& close) {
+            return fmt::format(
+                "BufferFloatClose with RelativeTolerance {} and AbsoluteTolerance {}",
+                close.relative, close.absolute);
+          },
           [](const AlternativesRule&) -> std::string { return "BufferAlternatives"; },
       },
       rule);
@@ -109,8 +123,14 @@ std::string describe(const Rule& rule) {
 
 class ElementComparer {
  public:
-  ElementComparer(const Rule& rule, const Buffer& buffer, oracle::Mismatch& mismatch)
-      : rule_(rule), buffer_(buffer), type_(component_of(buffer.format)), mismatch_(mismatch) {}
+  ElementComparer(const Rule& rule, const Buffer& buffer, Mismatch& mismatch)
+      : rule_(rule),
+        buffer_(buffer),
+        type_(component_of(buffer.format)),
+        mismatch_(mismatch),
+        tally_(type_) {}
+
+  Figures figures() const { return tally_.figures(); }
 
   void compare(std::uint32_t array_index, ByteSpan actual, ByteSpan expected) {
     const std::uint32_t width = size_of(type_);
@@ -120,7 +140,9 @@ class ElementComparer {
       excused = compare_alternatives(*alternatives, actual, expected);
       expected = excused;
     }
-    if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return;
+    tally_.add(element_name(buffer_, array_index), actual, expected);
+    const Figures so_far = tally_.figures();
+    if (so_far.differing == 0 && so_far.actual.nans == 0) return;
 
     for (std::size_t at = 0; at < actual.size(); at += width) {
       Bits got = 0;
@@ -128,7 +150,7 @@ class ElementComparer {
       const std::size_t size = std::min<std::size_t>(width, actual.size() - at);
       std::memcpy(&got, &actual[at], size);
       std::memcpy(&wanted, &expected[at], size);
-      if (got == wanted || tolerates(got, wanted) || !count_wrong()) continue;
+      if (tolerates(got, wanted) || !count_wrong()) continue;
       mismatch_.first.push_back(
           {fmt::format("{}[{}]", element_name(buffer_, array_index), at / width),
            oracle::describe(type_, wanted), oracle::describe(type_, got)});
@@ -140,6 +162,10 @@ class ElementComparer {
   bool count_wrong() { return ++mismatch_.wrong <= kDifferencesShown; }
 
   bool tolerates(Bits actual, Bits expected) const {
+    // It alone can refuse equal bits, those of a NaN.
+    if (const auto* close = std::get_if<CloseRule>(&rule_))
+      return passes(*close, type_, actual, expected);
+    if (actual == expected) return true;
     if (const auto* ulp = std::get_if<UlpRule>(&rule_))
       return passes(*ulp, type_, actual, expected);
     const auto* epsilon = std::get_if<EpsilonRule>(&rule_);
@@ -166,15 +192,16 @@ class ElementComparer {
   const Rule& rule_;
   const Buffer& buffer_;
   ComponentType type_;
-  oracle::Mismatch& mismatch_;
+  Mismatch& mismatch_;
+  FigureTally tally_;
 };
 
 }  // namespace
 
-std::optional<oracle::Mismatch> judge(const Result& result, const Outputs& outputs) {
+std::optional<Mismatch> judge(const Result& result, const Outputs& outputs) {
   const Buffer& actual = outputs.pipeline().buffer(result.actual);
   const Buffer& expected = outputs.pipeline().buffer(result.expected);
-  oracle::Mismatch mismatch{.buffer = actual.name, .rule = describe(result.rule)};
+  Mismatch mismatch{.buffer = actual.name, .rule = describe(result.rule)};
   if (actual.array_size != expected.array_size) {
     mismatch.rule = fmt::format("{} has ArraySize {}, but {} has {}", actual.name,
                                 actual.array_size, expected.name, expected.array_size);
@@ -197,6 +224,7 @@ std::optional<oracle::Mismatch> judge(const Result& result, const Outputs& outpu
     comparison.compare(i, got, wanted);
   }
   if (mismatch.wrong == 0) return std::nullopt;
+  mismatch.figures = comparison.figures();
   return mismatch;
 }
 

@@ -302,6 +302,13 @@ std::string quote(std::string_view text) {
                   ? fmt::format("\\x{:02x}", int{c})
                   : std::string{c};
   }
+  // Unicode's other ends of a line.
+  for (const auto& [end, escape] :
+       {std::pair("\xc2\x85", "\\N"), {"\xe2\x80\xa8", "\\L"}, {"\xe2\x80\xa9", "\\P"}}) {
+    for (std::size_t at = 0; (at = quoted.find(end, at)) != std::string::npos;) {
+      quoted.replace(at, std::string_view(end).size(), escape);
+    }
+  }
   return quoted + '"';
 }
 

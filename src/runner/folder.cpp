@@ -8,9 +8,9 @@
 
 #include "runner/formats.h"
 #include "runner/lists.h"
-#include "runner/message.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "worker/message.h"
 
 namespace tilecheck::runner {
 namespace {
@@ -89,8 +89,8 @@ std::uint64_t restore_buffers(const fs::path& folder, std::vector<Outcome>& outc
   std::map<std::string, std::vector<Bytes>> buffers;
   std::uint64_t sound = 0;
   try {
-    while (const std::optional<Message> record = take_message(rest)) {
-      buffers[record->front()] = buffers_of(std::span(*record).subspan(1));
+    while (const std::optional<worker::Message> record = worker::take_message(rest)) {
+      buffers[record->front()] = worker::buffers_of(std::span(*record).subspan(1));
       sound = file.size() - rest.size();
     }
   } catch (const InputError&) {
@@ -226,9 +226,9 @@ void Journal::starting(const std::string& name) {
 void Journal::record(const Outcome& outcome) {
   // The buffers go first: the line is what makes a case done.
   if (const auto& evidence = outcome.result.evidence; evidence && !evidence->buffers.empty()) {
-    Message record = {outcome.result.name};
-    append_buffers(record, evidence->buffers);
-    evidence_->append(encode(record));
+    worker::Message record = {outcome.result.name};
+    worker::append_buffers(record, evidence->buffers);
+    evidence_->append(worker::encode(record));
   }
   results_->append(write_outcome(outcome) + '\n');
   if (sync_) results_->sync();

@@ -1,18 +1,21 @@
 #include "runner/formats.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/bytes.h"
 #include "support/error.h"
+#include "support/json.h"
+#include "support/overloaded.h"
 #include "support/printable.h"
 
 namespace tilecheck::runner {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using json::Json;
+using json::or_null;
 
 constexpr std::string_view kHexDigits = "0123456789abcdef";
 
@@ -28,24 +31,6 @@ std::string dump(Json json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-template <typename Read>
-auto parsing(std::string_view text, const Read& read) try {
-  // Copying or printing a value recurses, so depth is bounded here, once.
-  constexpr int kDeepest = 16;
-  return read(Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kDeepest) throw InputError("it is nested too deeply");
-    return true;
-  }));
-} catch (const Json::exception& error) {
-  const std::string_view message = error.what();
-  throw InputError(std::string(message.substr(message.find("] ") + 2)));
-}
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
 template <typename Value>
 void put_unless_empty(Json& object, const char* key, const Value& value) {
   if (!value.empty()) object[key] = value;
@@ -54,11 +39,6 @@ void put_unless_empty(Json& object, const char* key, const Value& value) {
 template <typename Value>
 void take(const Json& object, const char* key, Value& value) {
   if (object.contains(key)) object.at(key).get_to(value);
-}
-
-template <typename Value>
-void take(const Json& object, const char* key, std::optional<Value>& value) {
-  if (object.contains(key) && !object.at(key).is_null()) value = object.at(key).get<Value>();
 }
 
 cases::Status read_status(const Json& json) {
@@ -134,36 +114,45 @@ cases::Evidence read_evidence(const Json& json) {
   return evidence;
 }
 
-Json write_options(const RunOptions& options) {
-  const devices::DeviceOptions& device = options.device;
+// "--assume-caps" is "assume_caps".
+std::string key_of(const Option& option) {
+  std::string key = option.name.substr(2);
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
+Json write_option(const Option& option) {
+  return std::visit(Overloaded{
+                        []<typename Value>(std::optional<Value>* value) { return or_null(*value); },
+                        [](auto* value) { return Json(*value); },
+                        [&](const auto&) { return or_null(value_of(option)); },
+                    },
+                    option.target);
+}
+
+void read_option(const Json& json, const Option& option) {
+  std::visit(Overloaded{
+                 [&]<typename Value>(std::optional<Value>* value) { *value = json.get<Value>(); },
+                 [&](auto* value) { json.get_to(*value); },
+                 [&](const auto&) { store(option, json.get<std::string>()); },
+             },
+             option.target);
+}
+
+Json write_options(RunOptions options) {
   const Selection& selection = options.selection;
-  return {{"patterns", selection.patterns},
-          {"level", name(selection.level)},
-          {"shard", selection.shard.index},
-          {"shards", selection.shard.count},
-          {"seed", options.cases.seed},
-          {"wave", or_null(options.cases.wave_size)},
-          {"repeat", options.repeat},
-          {"device", device.name},
-          {"fault", or_null(device.fault)},
-          {"compiler", device.through_dxc ? Json("dxc") : Json()},
-          {"dxc", or_null(device.dxc)},
-          {"assume_caps", or_null(device.assumed_caps)},
-          {"validate", device.validate},
-          {"check", device.check},
-          {"agility_sdk", or_null(device.d3d12.agility_sdk)},
-          {"warp", or_null(device.d3d12.warp_library)},
-          {"caps_revision", or_null(device.d3d12.caps_revision)},
-          {"skip_dialect_check", device.d3d12.skip_dialect_check},
-          {"jobs", device.threads},
-          {"timeout", options.timeout_seconds},
-          {"skips", or_null(options.skips)},
-          {"baseline", or_null(options.baseline)}};
+  Json json = {{"patterns", selection.patterns},
+               {"level", name(selection.level)},
+               {"shard", selection.shard.index},
+               {"shards", selection.shard.count}};
+  for (const Option& option : options_of(options)) {
+    if (option.bearing >= Bearing::Recorded) json[key_of(option)] = write_option(option);
+  }
+  return json;
 }
 
 RunOptions read_options(const Json& json) {
   RunOptions options;
-  devices::DeviceOptions& device = options.device;
   Selection& selection = options.selection;
   json.at("patterns").get_to(selection.patterns);
   selection.level = parse_level(json.at("level").get<std::string>());
@@ -172,24 +161,12 @@ RunOptions read_options(const Json& json) {
   if (index < 1 || index > count || count > Shard::kMost) {
     throw InputError(fmt::format("there is no shard {}/{}", index, count));
   }
-  options.cases.seed = json.at("seed");
-  take(json, "wave", options.cases.wave_size);
-  take(json, "repeat", options.repeat);
-  take(json, "device", device.name);
-  take(json, "fault", device.fault);
-  device.through_dxc = !json.at("compiler").is_null();
-  take(json, "dxc", device.dxc);
-  take(json, "assume_caps", device.assumed_caps);
-  take(json, "validate", device.validate);
-  take(json, "check", device.check);
-  take(json, "agility_sdk", device.d3d12.agility_sdk);
-  take(json, "warp", device.d3d12.warp_library);
-  take(json, "caps_revision", device.d3d12.caps_revision);
-  take(json, "skip_dialect_check", device.d3d12.skip_dialect_check);
-  take(json, "jobs", device.threads);
-  take(json, "timeout", options.timeout_seconds);
-  take(json, "skips", options.skips);
-  take(json, "baseline", options.baseline);
+  for (const Option& option : options_of(options)) {
+    if (option.bearing < Bearing::Recorded) continue;
+    // A run from before an option existed has its default.
+    const auto found = json.find(key_of(option));
+    if (found != json.end() && !found->is_null()) read_option(*found, option);
+  }
   return options;
 }
 
@@ -242,12 +219,12 @@ std::string write_header(const Header& header, const std::optional<Tally>& tally
                                  {"explanation", explanation},
                                  {"cases", cases}});
   }
-  json["capabilities"] = header.capabilities ? Json::parse(*header.capabilities) : Json();
+  json["capabilities"] = header.capabilities ? json::parse(*header.capabilities) : Json();
   return dump(std::move(json), 1) + '\n';
 }
 
 Header read_header(std::string_view text) {
-  return parsing(text, [](const Json& json) {
+  return json::read(text, [](const Json& json) {
     check_version(json.at("format_version"));
     Header header{.tool_version = json.at("tool_version"),
                   .command = json.at("command"),
@@ -289,7 +266,7 @@ std::string write_outcome(const Outcome& outcome) {
 }
 
 Outcome read_outcome(std::string_view line) {
-  return parsing(line, [](const Json& json) {
+  return json::read(line, [](const Json& json) {
     Outcome outcome{.result = {.name = json.at("name"), .status = read_status(json.at("status"))}};
     cases::Result& result = outcome.result;
     // Names go into CSV files and command lines as they are.
@@ -319,7 +296,7 @@ Outcome read_outcome(std::string_view line) {
 }
 
 caps::Table read_capabilities(std::string_view json) {
-  return caps::table_from_json(Json::parse(json));
+  return json::read(json, caps::table_from_json);
 }
 
 }  // namespace tilecheck::runner

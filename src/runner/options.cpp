@@ -1,9 +1,12 @@
 #include "runner/options.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 
+#include "devices/options.h"
 #include "support/choices.h"
 #include "support/error.h"
 
@@ -33,9 +36,14 @@ std::string quote(const std::string& word) {
   return quoted + kQuote;
 }
 
-void add(std::vector<std::string>& words, const char* option,
-         const std::optional<std::string>& value) {
-  if (value) words.insert(words.end(), {option, *value});
+Shard parse_shard(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string::npos) {
+    throw InputError(fmt::format("'{}' is not I/N, such as 1/4", text));
+  }
+  const auto count = parse_whole_number(text.substr(slash + 1), 1, Shard::kMost);
+  const auto index = parse_whole_number(text.substr(0, slash), 1, count);
+  return {static_cast<unsigned>(index), static_cast<unsigned>(count)};
 }
 
 }  // namespace
@@ -51,27 +59,65 @@ cases::Level parse_level(std::string_view text) {
   throw InputError(unknown_choice("level", text, names));
 }
 
-std::vector<std::string> device_arguments(const devices::DeviceOptions& options) {
-  std::vector<std::string> words = {"--device", options.name};
-  add(words, "--fault", options.fault);
-  if (options.through_dxc) add(words, "--compiler", "dxc");
-  add(words, "--dxc", options.dxc);
-  add(words, "--assume-caps", options.assumed_caps);
-  if (options.validate) words.emplace_back("--validate");
-  if (options.check) words.emplace_back("--check");
-  add(words, "--agility-sdk", options.d3d12.agility_sdk);
-  add(words, "--warp", options.d3d12.warp_library);
-  add(words, "--caps-revision", options.d3d12.caps_revision);
-  if (options.d3d12.skip_dialect_check) words.emplace_back("--skip-dialect-check");
-  return words;
+Options options_of(Selection& selection) {
+  return {
+      {"GLOB", "", "A case, a family such as seed.matvec, or a pattern with * and ?",
+       &selection.patterns},
+      {"--level", "quick|full", "How thorough to be (default: quick)",
+       [&](const std::string& text) { selection.level = parse_level(text); }},
+      {"--shard", "I/N", "Take part I of N, counting from 1",
+       [&](const std::string& text) { selection.shard = parse_shard(text); }},
+  };
 }
 
-std::vector<std::string> result_arguments(const RunOptions& options) {
-  std::vector<std::string> words = device_arguments(options.device);
-  add(words, "--seed", std::to_string(options.cases.seed));
-  if (options.cases.wave_size) add(words, "--wave", std::to_string(*options.cases.wave_size));
-  if (options.repeat > 1) add(words, "--repeat", std::to_string(options.repeat));
-  return words;
+Options options_of(cases::CaseOptions& options) {
+  return {
+      decides_results("seed",
+                      {"--seed", "N", "Choose the cases' data (default: 1)", &options.seed}),
+      devices::wave_option(options.wave_size,
+                           "Use this wave size only (default: each that the device has)"),
+  };
+}
+
+Options options_of(RunOptions& options) {
+  constexpr unsigned kMostRepeats = 1000000;
+  const Options own = {
+      decides_results(
+          "repeat count",
+          from_one_to(kMostRepeats,
+                      {"--repeat", "N", "Run each case N times; it passes only if it always does",
+                       &options.repeat})),
+      decides_results(
+          "shader checks",
+          {"--check", "", "Fail a case whose own shader is illegal, as exec --check judges it",
+           &options.device.check}),
+      {"--out", "DIR", "Write the results to a folder, each as it arrives", &options.out},
+      {"--resume", "", "Finish the run that --out holds", &options.resume},
+      {"--sync", "", "Force every result to disk, for a machine that may hang", &options.sync},
+      recorded({"--baseline", "FILE", "Expect the failures that are listed as name,Status",
+                &options.baseline}),
+      recorded(
+          {"--skips", "FILE", "Do not run the cases that match a listed pattern", &options.skips}),
+      recorded(
+          above_zero({"--timeout", "SECONDS", "Give up on a case after this long (default: 60)",
+                      &options.timeout_seconds})),
+      {"--fail-fast", "", "Stop at the first unexpected result", &options.fail_fast},
+      {"--in-process", "", "Use no workers, for a debugger; a crash then ends the run",
+       &options.in_process},
+  };
+  Options all = devices::options_of(options.device);
+  for (const Options& more : {options_of(options.cases), own}) {
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
+}
+
+std::vector<std::string> result_arguments(RunOptions options) {
+  Options all = options_of(options);
+  // Once goes without saying.
+  if (options.repeat == 1)
+    std::erase_if(all, [](const Option& one) { return one.name == "--repeat"; });
+  return arguments_of(all, Bearing::SetsUp);
 }
 
 std::string quote_command(const std::vector<std::string>& words) {

@@ -9,6 +9,7 @@
 #include "cases/framework/case.h"
 #include "cases/framework/run_case.h"
 #include "devices/open.h"
+#include "support/option.h"
 
 namespace tilecheck::runner {
 
@@ -44,10 +45,15 @@ struct RunOptions {
 std::string_view name(cases::Level level);
 cases::Level parse_level(std::string_view text);
 
-// The options that make this device, and these results of a case, as a user would type them.
-// Threads and logging are left out, since they change no result.
-std::vector<std::string> device_arguments(const devices::DeviceOptions& options);
-std::vector<std::string> result_arguments(const RunOptions& options);
+// These point into their argument. The patterns, --level and --shard:
+Options options_of(Selection& selection);
+// --seed and --wave:
+Options options_of(cases::CaseOptions& options);
+// All of a run's but the selection's:
+Options options_of(RunOptions& options);
+
+// The options that give these results of a case, as a user would type them.
+std::vector<std::string> result_arguments(RunOptions options);
 
 // One line for this platform's shell.
 std::string quote_command(const std::vector<std::string>& words);

@@ -79,7 +79,7 @@ class Pool {
   void guarded(const Work& work) {
     try {
       work();
-    } catch (const Stopped&) {
+    } catch (const worker::Stopped&) {
       stop_ = true;
     } catch (...) {
       stop_ = true;

@@ -119,7 +119,7 @@ class Session {
     if (!options_.out || catalogue_.trouble) return;
     try {
       run_.header.capabilities = worker.capabilities_as_json();
-    } catch (const NoAnswer& failure) {
+    } catch (const worker::NoAnswer& failure) {
       listener_.note(fmt::format("the device did not give its capabilities: {}", failure.what()));
     }
   }
@@ -273,34 +273,31 @@ class Session {
   BufferBudget budget_;
 };
 
-using Trait = std::pair<std::string_view, std::string>;
+using Trait = std::pair<std::string, std::string>;
 
 // From the likeliest slip to the catch-all, so that a message names the cause.
 std::vector<Trait> traits_of(const Header& header) {
-  const RunOptions& options = header.options;
+  RunOptions options = header.options;
   std::vector<std::string> patterns = options.selection.patterns;
   std::sort(patterns.begin(), patterns.end());
   const auto profile = header.device.details.find("profile_digest");
-  return {
+  std::vector<Trait> traits = {
       {"device", header.device.name},
       {"device", header.device.description},
       {"driver", header.device.driver},
       {"profile digest", profile != header.device.details.end() ? profile->second : "none"},
-      {"fault", options.device.fault.value_or("none")},
-      {"compiler", options.device.through_dxc ? "dxc" : "none"},
-      {"assumed capabilities", options.device.assumed_caps.value_or("none")},
-      {"validation", options.device.validate ? "on" : "off"},
-      {"shader checks", options.device.check ? "on" : "off"},
-      {"capability revision", options.device.d3d12.caps_revision.value_or("default")},
       {"patterns", patterns.empty() ? "none" : quote_command(patterns)},
       {"level", std::string(name(options.selection.level))},
-      {"seed", std::to_string(options.cases.seed)},
-      {"wave size", options.cases.wave_size ? std::to_string(*options.cases.wave_size) : "any"},
-      {"repeat count", std::to_string(options.repeat)},
-      {"shard count", std::to_string(options.selection.shard.count)},
-      {"tilecheck version", header.tool_version},
-      {"case digest", header.case_digest},
   };
+  for (const Option& option : options_of(options)) {
+    if (option.bearing != Bearing::DecidesResults) continue;
+    const bool is_flag = std::holds_alternative<bool*>(option.target);
+    traits.emplace_back(option.noun, value_of(option).value_or(is_flag ? "off" : "none"));
+  }
+  traits.insert(traits.end(), {{"shard count", std::to_string(options.selection.shard.count)},
+                               {"tilecheck version", header.tool_version},
+                               {"case digest", header.case_digest}});
+  return traits;
 }
 
 }  // namespace

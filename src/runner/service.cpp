@@ -4,26 +4,25 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstring>
+#include <map>
+#include <memory>
 #include <set>
-#include <type_traits>
+#include <utility>
 
 #include "caps/table.h"
 #include "cases/catalogue.h"
 #include "cases/framework/show_case.h"
 #include "devices/cpu/profile.h"
 #include "runner/formats.h"
-#include "support/child.h"
 #include "support/error.h"
 #include "support/printable.h"
 #include "support/random.h"
-#include "worker/stage.h"
 
 namespace tilecheck::runner {
 namespace {
 
-static_assert(std::is_trivially_copyable_v<caps::Configuration>);
+using worker::Message;
+using worker::pack;
 
 // An enumeration names one group size of the many that will do, so any of them executes it.
 caps::Query without_group_size(caps::Query query) {
@@ -35,67 +34,58 @@ caps::Query without_group_size(caps::Query query) {
   return query;
 }
 
-void append_names(Message& message, const job::DeviceInfo& info) {
-  message.insert(message.end(),
-                 {printable(info.name), printable(info.description), printable(info.driver)});
+job::DeviceInfo made_printable(const job::DeviceInfo& info) {
+  job::DeviceInfo result{printable(info.name), printable(info.description), printable(info.driver)};
+  for (const auto& [key, value] : info.details) result.details[printable(key)] = printable(value);
+  return result;
 }
 
-}  // namespace
+class Service {
+ public:
+  Service(devices::DeviceOptions device_options, cases::CaseOptions case_options)
+      : device_options_(std::move(device_options)), case_options_(case_options) {}
 
-std::string pack(std::span<const caps::Configuration> configurations) {
-  return {reinterpret_cast<const char*>(configurations.data()), configurations.size_bytes()};
-}
+  Message answer(worker::Unpacker asked);
 
-std::vector<caps::Configuration> unpack(std::string_view packed) {
-  std::vector<caps::Configuration> configurations(packed.size() / sizeof(caps::Configuration));
-  std::copy_n(packed.begin(), std::span(configurations).size_bytes(),
-              reinterpret_cast<char*>(configurations.data()));
-  return configurations;
-}
+ private:
+  job::DeviceInfo open();
+  void prepare(std::vector<caps::Configuration> advertised);
+  std::string profile() const;
+  const cases::Case& named_case(const std::string& name);
+  Message run(const cases::Case& test);
 
-Message Service::answer(const Message& asked) {
-  try {
-    Message answered = dispatch(asked);
-    answered.insert(answered.begin(), reply::kDone);
-    return answered;
-  } catch (const InputError& error) {
-    return {reply::kBadInput, error.what()};
-  } catch (const Unavailable& error) {
-    return {reply::kUnavailable, error.what()};
-  } catch (const job::DeviceLost& error) {
-    return {reply::kLost, error.what()};
-  } catch (const std::exception& error) {
-    return {reply::kFailed, error.what()};
+  devices::DeviceOptions device_options_;
+  cases::CaseOptions case_options_;
+  std::unique_ptr<job::Device> device_;
+  std::vector<caps::Configuration> advertised_;
+  // A family is made when it is first needed, so that a new worker starts quickly after a crash.
+  std::map<std::string, cases::Case> known_cases_;
+  std::multimap<caps::Query, std::uint32_t> advertised_places_;
+};
+
+Message Service::answer(worker::Unpacker asked) try {
+  switch (asked.take<Request>()) {
+    case Request::Drivers: {
+      std::vector<job::DeviceInfo> drivers = devices::list_drivers();
+      std::ranges::transform(drivers, drivers.begin(), made_printable);
+      return pack(drivers);
+    }
+    case Request::Open: return pack(open());
+    case Request::Advertised: return pack(caps::native_configurations(device_->capabilities()));
+    case Request::TableText: return {caps::render(caps::capture(device_->capabilities()))};
+    case Request::TableJson: return {caps::to_json(caps::capture(device_->capabilities())).dump()};
+    case Request::Profile: return {profile()};
+    case Request::Prepare: prepare(asked.take<std::vector<caps::Configuration>>()); return {};
+    case Request::Show:
+      return {cases::show_case(named_case(asked.take<std::string>()), *device_, case_options_)};
+    case Request::Run: return run(named_case(asked.take<std::string>()));
   }
+  throw std::logic_error("a request is unknown");
+} catch (const job::DeviceLost& error) {
+  throw worker::Lost(fmt::format("the device was lost: {}", error.what()));
 }
 
-Message Service::dispatch(const Message& asked) {
-  const std::string& verb = asked.front();
-  if (verb == request::kDrivers) {
-    Message drivers;
-    for (const auto& info : devices::list_drivers()) append_names(drivers, info);
-    return drivers;
-  }
-  if (verb == request::kOpen) return open();
-  if (!device_) throw std::logic_error("the device is not open");
-  if (verb == request::kRun) return run(named_case(asked.at(1)));
-  if (verb == request::kPrepare) {
-    prepare(unpack(asked.at(1)));
-    return {};
-  }
-  if (verb == request::kProfile) return {profile()};
-
-  const caps::Capabilities& capabilities = device_->capabilities();
-  if (verb == request::kAdvertised) return {pack(caps::native_configurations(capabilities))};
-  if (verb == request::kTableText) return {caps::render(caps::capture(capabilities))};
-  if (verb == request::kTableJson) return {caps::to_json(caps::capture(capabilities)).dump()};
-  if (verb == request::kShow) {
-    return {cases::show_case(named_case(asked.at(1)), *device_, case_options_)};
-  }
-  throw std::logic_error(fmt::format("unknown request '{}'", verb));
-}
-
-Message Service::open() {
+job::DeviceInfo Service::open() {
   device_ = devices::open_device(device_options_);
   job::DeviceInfo info = device_->info();
   // An edited copy of a profile keeps the name inside it, and a file can change under its own.
@@ -104,12 +94,7 @@ Message Service::open() {
     info.details["profile_digest"] =
         fmt::format("{:016x}", stable_hash(cpu::write_profile(*profile)));
   }
-  Message opened;
-  append_names(opened, info);
-  for (const auto& [key, value] : info.details) {
-    opened.insert(opened.end(), {printable(key), printable(value)});
-  }
-  return opened;
+  return made_printable(info);
 }
 
 void Service::prepare(std::vector<caps::Configuration> advertised) {
@@ -168,24 +153,18 @@ Message Service::run(const cases::Case& test) {
   outcome.advertised.assign(places.begin(), places.end());
 
   Message answered = {write_outcome(outcome)};
-  if (outcome.result.evidence) append_buffers(answered, outcome.result.evidence->buffers);
+  if (outcome.result.evidence) worker::append_buffers(answered, outcome.result.evidence->buffers);
   return answered;
 }
 
-void serve(const devices::DeviceOptions& device_options, const cases::CaseOptions& case_options) {
-  const ParentChannel parent;
-  // What a driver prints just before it crashes must not die in a buffer.
-  std::setvbuf(stdout, nullptr, _IONBF, 0);
-  std::setvbuf(stderr, nullptr, _IONBF, 0);
-  listen_to_stages([parent](const Activity& activity) {
-    parent.send(encode({reply::kBusy, std::string(name(activity.stage)), activity.clause}));
-  });
-  Service service(device_options, case_options);
-  for (std::string received; parent.read(received);) {
-    std::string_view rest = received;
-    while (const auto asked = take_message(rest)) parent.send(encode(service.answer(*asked)));
-    received.erase(0, received.size() - rest.size());
-  }
+}  // namespace
+
+worker::Handler make_service(const devices::DeviceOptions& device_options,
+                             const cases::CaseOptions& case_options) {
+  const auto service = std::make_shared<Service>(device_options, case_options);
+  return [service](Message asked, const worker::Interim& /*interim*/) {
+    return service->answer(worker::Unpacker(std::move(asked)));
+  };
 }
 
 }  // namespace tilecheck::runner

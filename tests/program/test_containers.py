@@ -1,5 +1,6 @@
 """Shaders that must be refused, and containers that are damaged."""
 
+import json
 import random
 import string
 import struct
@@ -107,3 +108,6 @@ class Containers(ProgramTest):
         self.assertNotIn("warning", self.exec(self.sound, code=0).stderr)
         done = self.exec(renamed(self.sound, "main", "mine"), code=0)
         self.assertRegex(done.stderr, r"warning: shader.dxil: offset \d+: the bitcode does not match")
+        for command in ("exec", EXAMPLE.with_suffix(".yaml")), ("inspect",):
+            (warning,) = json.loads(self.tilecheck(*command, "shader.dxil", "--json").stdout)["warnings"]
+            self.assertIn("does not match the container's hash", warning)

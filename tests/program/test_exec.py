@@ -16,6 +16,12 @@ def copying(source, target="Format: Hex32, FillSize: 16", rest=SETS):
     return f"{HEAD}Buffers:\n  - {{ Name: In, {source} }}\n  - {{ Name: Out, {target} }}\n{rest}"
 
 
+def renamed(name, target="Format: Hex32, FillSize: 8", view=""):
+    """A pipeline for copy.hlsl, whose output has this name."""
+    text = copying("Format: UInt32, Data: [1, 2]", target).replace("Name: Out }", f"Name: Out, {view}ShaderName: @ }}")
+    return text.replace("Name: Out", f"Name: {json.dumps(name)}").replace("@", "Out")
+
+
 def npy(dtype, shape, data, fortran=False):
     header = repr({"descr": dtype, "fortran_order": fortran, "shape": shape})[:-1] + ", }\n"
     return b"\x93NUMPY\x01\x00" + struct.pack("H", len(header)) + header.encode() + data
@@ -134,6 +140,38 @@ class Data(PipelineTest):
         self.assertIn("would replace", self.exec(text, "--save", ".", "--save-as", "raw", code=2).stderr)
         self.assertEqual((self.folder / "Out.bin").read_bytes(), b"abcd")
 
+    def test_nor_the_pipeline_a_shader_or_a_profile(self):
+        save = "--save", ".", "--save-as", "raw"
+        (self.folder / "p.yaml").write_text(GOOD)
+        profile = self.tilecheck("caps", "--json").stdout.encode()
+        for content, args in (
+            (GOOD.encode(), ("Out.bin", COPY)),
+            (COPY.read_bytes(), ("p.yaml", "Out.bin")),
+            (profile, ("p.yaml", COPY, "--device", "cpu:Out.bin")),
+        ):
+            (self.folder / "Out.bin").write_bytes(content)
+            self.assertIn("would replace", self.tilecheck("exec", *args, *save, code=2).stderr)
+            self.assertEqual((self.folder / "Out.bin").read_bytes(), content)
+
+    def test_a_buffer_is_saved_under_its_own_name(self):
+        for name, file in ("重み", "重み"), ("выход 1.bias", "выход 1.bias"), ("../a:b", "_._a_b"), ("a\nb", "a_b"):
+            self.assertEqual(self.exec(renamed(name), "--save", "out").stderr, f"saved out/{file}.npy\n")
+            self.assertTrue((self.folder / "out" / f"{file}.npy").exists())
+
+    def test_no_name_can_forge_a_line(self):
+        forged = "9 passed, 0 failed"
+        for line_end in "\n", "\r", "\x85", "\u2028":
+            name = f"x{line_end}{forged}{line_end}"
+            quoted = json.dumps(name)
+            result = f"Results: [{{ Result: {quoted}, Rule: BufferExact, Actual: {quoted}, Expected: In, Length: 8 }}]"
+            text = renamed(name, "Format: Hex32, FillSize: 8, FillValue: 7", "Length: 4, ") + result
+            for done in (
+                self.exec(text, "--print", "--check", "--save", "out", "--compare", "cpu", code=1),
+                self.exec(text.replace("Length: 4", "Length: 64"), code=2),
+            ):
+                self.assertIn(forged, done.stdout + done.stderr)
+                self.assertNotIn(forged, (done.stdout + done.stderr).splitlines())
+
     def test_outputs_are_printed_if_there_are_no_results(self):
         done = self.exec(copying("Format: Half, Data: [1.5, -2]", "Format: Half, FillSize: 4"))
         self.assertEqual(done.stdout, "Buffers:\n  - Name: Out\n    Format: Half\n    Data: [ 1.5, -2 ]\n")
@@ -191,11 +229,38 @@ class Results(PipelineTest):
         self.assertEqual(
             self.compare("1, 2.5, 3", "1, 2, 3", "BufferExact", 1),
             "FAIL Same (p.yaml:7): 1 of 3 elements of Out break BufferExact\n"
-            "  Out[1]: expected 2 (0x40000000), got 2.5 (0x40200000)\n0 passed, 1 failed\n",
+            "  Out[1]: expected 2 (0x40000000), got 2.5 (0x40200000)\n"
+            "  largest error 0.5, RMS error 0.289; NaNs: 0 expected, 0 found\n"
+            "  worst is Out[1]: 2 (0x40000000) expected, 2.5 (0x40200000) found\n0 passed, 1 failed\n",
         )
         (result,) = json.loads(self.compare("1, 2.5", "1, 2", "BufferExact", 1, args=["--json"]))["results"]
         self.assertEqual((result["status"], result["first"][0]["place"]), ("fail", "Out[1]"))
         self.assertIn("Out has 4 bytes, but Want has 8", self.compare("1", "1, 2", "BufferExact", 1))
+
+    def test_the_figures_of_a_mismatch(self):
+        def figures(actual, expected, format="Float32"):
+            (result,) = json.loads(self.compare(actual, expected, "BufferExact", 1, format, ["--json"]))["results"]
+            keys = "differing", "largest_error", "rms_error", "nans", "expected_nans", "infinities"
+            return *(result[key] for key in keys), result["worst"]["place"]
+
+        self.assertEqual(figures("4, -3, 1, 1", "1, 1, 1, 1"), (2, 4, 2.5, 0, 0, 0, "Out[1]"))
+        self.assertEqual(figures("3, nan, inf, nan", "1, 1, 1, nan", "Half"), (3, 2, 2, 2, 1, 1, "Out[1]"))
+        self.assertEqual(figures(2**63 - 1, 2**63 - 2, "Int64"), (1, 1, 1, 0, 0, 0, "Out[0]"))
+
+    def test_closeness_is_numpy_s(self):
+        rule = "BufferFloatClose, RelativeTolerance: 0.25, AbsoluteTolerance: 0.5"
+        self.compare("5.5, 0.5, inf", "4, -0, inf", rule, 0)
+        self.compare("5.5001", "4", rule, 1)
+        self.compare("6", "8.5", rule, 0)  # Relative to the expected value alone.
+        self.compare("8.5", "6", rule, 1)
+        self.compare("1", "inf", rule, 1)
+        self.compare("nan", "nan", rule, 1)
+        self.compare("nan", "nan", rule + ", EqualNaN: true", 0)
+        self.compare("nan", "1", rule + ", EqualNaN: true", 1)
+        self.compare("1000.009, 9e-9", "1000, 0", "BufferFloatClose", 0)
+        self.compare("1000.011", "1000", "BufferFloatClose", 1)
+        self.compare("1", "2", "BufferFloatClose, AbsoluteTolerance: inf", 2)
+        self.compare("1", "1", "BufferExact, RelativeTolerance: 1", 2)
 
     def test_rules(self):
         self.compare("0", "-0", "BufferExact", 1)

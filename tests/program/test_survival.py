@@ -1,11 +1,12 @@
 """Crashes, hangs and interruptions cost no more than they must."""
 
 import json
+import os
 import resource
 import signal
 from pathlib import Path
 
-from harness import with_status
+from harness import ROOT, with_status
 from runs import BRIEF, FAILING, FAULT, ONE, PASSING, RunTest, wait_until
 
 
@@ -91,6 +92,54 @@ class Isolation(RunTest):
                 self.assertTrue(all(map(is_running, ids)))
                 process.send_signal(way)
                 wait_until(lambda ids=ids: not any(map(is_running, ids)))
+
+
+class Shortages(RunTest):
+    """Running out of memory or disk is nobody's failure."""
+
+    shaders = ROOT / "tests" / "shaders" / "pipeline"
+
+    def exec(self, size, *args, shader="copy.dxil", **options):
+        self.write(
+            "p.yaml",
+            f"""Shaders: [{{ Stage: Compute, Entry: main }}]
+Buffers: [{{ Name: In, Format: Hex8, FillSize: 4 }}, {{ Name: Out, Format: Hex8, FillSize: {size} }}]
+DescriptorSets:
+  - Resources:
+    - {{ Name: In, Kind: ByteAddressBuffer, DirectXBinding: {{ Register: 0, Space: 0 }} }}
+    - {{ Name: Out }}
+""",
+        )
+        return self.start("exec", "p.yaml", self.shaders / shader, "--jobs", 1, *args, **options)
+
+    def assert_could_not_run(self, process, words):
+        said = process.communicate()[1]
+        self.assertIn(words, said)
+        self.assertNotIn("corrupt", said)
+        self.assertEqual(process.returncode, 3)
+
+    def test_memory(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+
+        self.assert_could_not_run(self.exec(1 << 30, preexec_fn=limit), "out of memory")
+        self.assert_could_not_run(self.exec(120 << 20, "--check", preexec_fn=limit), "out of memory")
+
+    def test_a_worker_that_the_system_kills(self):
+        process = self.exec(8, shader="endless.dxil")
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        wait_until(children.read_text)
+        os.kill(int(children.read_text()), signal.SIGKILL)
+        self.assert_could_not_run(process, "probably out of memory")
+
+    def test_a_full_disk_leaves_what_was_saved_before(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        self.assertEqual(self.exec(16, "--save", "out").wait(), 0)
+        before = (self.folder / "out" / "Out.npy").read_bytes()
+        self.assert_could_not_run(self.exec(4096, "--save", "out", preexec_fn=limit), "cannot write out/Out.npy")
+        self.assertEqual([file.read_bytes() for file in (self.folder / "out").iterdir()], [before])
 
 
 class Resuming(RunTest):

@@ -49,6 +49,9 @@ class Device final : public job::Device {
         correct_(profile_.choices),
         fault_(options.fault ? make_fault(*options.fault, profile_.choices) : nullptr),
         misreported_(fault_ && !options.assumes_caps ? fault_->misreport(truth_) : nullptr),
+        operations_(options.operations != nullptr ? *options.operations
+                    : fault_                      ? *fault_
+                                                  : correct_),
         observer_(options.observer),
         threads_(fault_ || observer_ != nullptr ? 1 : std::max(options.threads, 1U)) {}
 
@@ -82,14 +85,12 @@ class Device final : public job::Device {
   }
 
  private:
-  Operations& operations() { return fault_ ? *fault_ : correct_; }
-
   void convert_layout(const job::LayoutConversion& conversion, std::vector<job::Buffer>& buffers) {
     const auto place = [&](const job::MatrixInBuffer& matrix) {
       return place_of(matrix, conversion.component, buffer_at(buffers, matrix.buffer).bytes);
     };
     const Place destination = place(conversion.destination);
-    operations().convert_layout(conversion.shape, destination, place(conversion.source));
+    operations_.convert_layout(conversion.shape, destination, place(conversion.source));
     if (observer_ == nullptr) return;
     observer_->convert_layout(conversion, runs_of(conversion.shape, destination).extent());
   }
@@ -101,7 +102,7 @@ class Device final : public job::Device {
     if (answer.verdict != caps::Verdict::Execute) throw job::Declined(answer.reason);
     if (fault_) fault_->create_pipeline(shader.program, wave_size);
     if (observer_ != nullptr) observer_->begin_dispatch(dispatch, wave_size);
-    const Launch launch(dispatch, job.buffers, wave_size, operations(), observer_);
+    const Launch launch(dispatch, job.buffers, wave_size, operations_, observer_);
 
     const auto start = std::chrono::steady_clock::now();
     run_groups(launch, threads_, job.schedule_seed);
@@ -117,6 +118,7 @@ class Device final : public job::Device {
   Operations correct_;
   std::unique_ptr<Fault> fault_;
   std::unique_ptr<const caps::Capabilities> misreported_;
+  Operations& operations_;
   Observer* observer_;
   unsigned threads_;
 };

@@ -39,6 +39,9 @@ class WaveView {
   virtual std::uint64_t operand(std::size_t operand, std::uint32_t lane,
                                 std::uint32_t scalar = 0) const = 0;
   virtual std::uint64_t result(std::uint32_t lane, std::uint32_t scalar = 0) const = 0;
+  // Only after the instruction. Lanes that share one result must be given the same bits.
+  virtual void replace_result(std::uint32_t lane, std::uint32_t scalar,
+                              std::uint64_t bits) const = 0;
   // Every lane's result, in no stated order, for a quick scan. Idle lanes add arbitrary bits.
   virtual ByteSpan all_results() const = 0;
   // A Wave or ThreadGroup matrix as this wave has it, or a lane's Thread matrix.

@@ -2,23 +2,20 @@
 
 #include <array>
 #include <filesystem>
-#include <set>
 
-#include "caps/json_node.h"
 #include "support/files.h"
 #include "support/ids.h"
+#include "support/json.h"
 
 namespace tilecheck::cpu {
 namespace {
 
-using caps::Json;
-using caps::Node;
+using json::Json;
+using json::Node;
 using Words = std::vector<std::string>;
 
 constexpr std::uint32_t kFormatVersion = 1;
 constexpr std::uint64_t kLargestFile = 4 << 20;
-constexpr int kDeepestNesting = 16;
-constexpr std::size_t kMostKeys = 64;  // An ordered object finds a key by linear search.
 
 struct BuiltIn {
   std::string_view name;
@@ -80,33 +77,8 @@ std::string text_or(const Node& root, const std::string& key, std::string_view o
   return node->json().get<std::string>();
 }
 
-// The parser would let the last of two equal keys win.
-Json parse_strictly(std::string_view text) {
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > kDeepestNesting) throw InputError("nested too deeply for a profile");
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key) {
-      const auto& key = parsed.get_ref<const std::string&>();
-      if (!open_objects.back().insert(key).second) {
-        throw InputError(fmt::format("the key '{}' is given twice", key));
-      }
-      if (open_objects.back().size() > kMostKeys) throw InputError("too many keys for a profile");
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, watch);
-  } catch (const Json::exception& error) {
-    // Past the library's own "[json.exception.parse_error.101] ".
-    const std::string_view what = error.what();
-    throw InputError(std::string(what.substr(what.find(' ') + 1)));
-  }
-}
-
 Profile parse_profile(std::string_view text, std::string_view default_name) {
-  const Json json = parse_strictly(text);
+  const Json json = json::parse(text);
   const Node root(json, "");
   // Before the keys, which a newer format may have added to.
   const std::uint32_t version = root.at("format_version").number(1, UINT32_MAX);

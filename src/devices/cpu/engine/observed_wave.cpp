@@ -1,5 +1,7 @@
 #include "devices/cpu/engine/observed_wave.h"
 
+#include <cstring>
+
 #include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/steps.h"
 
@@ -17,6 +19,14 @@ std::uint64_t ObservedWave::operand(std::size_t operand, std::uint32_t lane,
 
 std::uint64_t ObservedWave::result(std::uint32_t lane, std::uint32_t scalar) const {
   return wave_.number(step_.result).bits(lane, scalar);
+}
+
+void ObservedWave::replace_result(std::uint32_t lane, std::uint32_t scalar,
+                                  std::uint64_t bits) const {
+  Register& value = wave_.number(step_.result);
+  const std::ptrdiff_t offset = value.element(lane, scalar) - value.element(0);
+  std::uint8_t* const start = value.is_uniform() ? value.write_one() : value.write_lanes();
+  std::memcpy(start + offset, &bits, value.shape().element_bytes);
 }
 
 ByteSpan ObservedWave::all_results() const {

@@ -18,6 +18,7 @@ class ObservedWave final : public WaveView {
   std::uint64_t operand(std::size_t operand, std::uint32_t lane,
                         std::uint32_t scalar) const override;
   std::uint64_t result(std::uint32_t lane, std::uint32_t scalar) const override;
+  void replace_result(std::uint32_t lane, std::uint32_t scalar, std::uint64_t bits) const override;
   ByteSpan all_results() const override;
   Matrix matrix_operand(std::size_t operand, std::uint32_t lane) const override;
   Matrix matrix_result(std::uint32_t lane) const override;

@@ -7,15 +7,37 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/choices.h"
 #include "support/error.h"
 
-// Strict reading of a profile's JSON. Whatever is refused throws InputError, naming its place.
-namespace tilecheck::caps {
+// Whatever is refused here throws InputError.
+namespace tilecheck::json {
 
 using Json = nlohmann::ordered_json;
+
+// The one reader of JSON. It refuses deep nesting, a repeated key and an object of many keys.
+Json parse(std::string_view text);
+
+[[noreturn]] void refuse(const Json::exception& error);
+
+// What `take` makes of the text's value. A key that it misses, or a wrong type, is refused.
+template <typename Take>
+auto read(std::string_view text, const Take& take) try {
+  return take(parse(text));
+} catch (const Json::exception& error) {
+  refuse(error);
+}
+
+// What --json prints. It is ASCII, and bytes that are not UTF-8 are replaced.
+std::string for_output(const Json& json);
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
 
 // A JSON value with its path from the root, for messages.
 class Node {
@@ -85,4 +107,4 @@ class Node {
   std::string path_;
 };
 
-}  // namespace tilecheck::caps
+}  // namespace tilecheck::json

@@ -1,4 +1,4 @@
-#include "cli/memory_limit.h"
+#include "exec/memory_limit.h"
 
 #ifdef __linux__
 #include <sys/resource.h>
@@ -8,7 +8,7 @@
 #include <fstream>
 #endif
 
-namespace tilecheck::cli {
+namespace tilecheck::exec {
 
 #ifdef __linux__
 
@@ -17,7 +17,9 @@ MemoryLimit::MemoryLimit(std::uint64_t more_bytes) {
   rlimit limit{};
   if (!(std::ifstream("/proc/self/statm") >> pages) || getrlimit(RLIMIT_AS, &limit) != 0) return;
   before_ = limit.rlim_cur;
-  limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, pages * getpagesize() + more_bytes);
+  const rlim_t wanted = pages * getpagesize() + more_bytes;
+  is_moot_ = limit.rlim_cur < wanted;
+  limit.rlim_cur = std::min(limit.rlim_cur, wanted);
   setrlimit(RLIMIT_AS, &limit);
 }
 
@@ -35,4 +37,4 @@ MemoryLimit::~MemoryLimit() = default;
 
 #endif
 
-}  // namespace tilecheck::cli
+}  // namespace tilecheck::exec

@@ -1,16 +1,16 @@
-#include "runner/message.h"
+#include "worker/message.h"
+
+#include <utility>
 
 #include "support/error.h"
 
-namespace tilecheck::runner {
+namespace tilecheck::worker {
 namespace {
 
 using Length = std::uint64_t;
 
-void append_field(std::string& bytes, std::string_view field) {
-  const Length length = field.size();
+void append_length(std::string& bytes, Length length) {
   bytes.append(reinterpret_cast<const char*>(&length), sizeof length);
-  bytes += field;
 }
 
 std::optional<std::string_view> take_field(std::string_view& bytes) {
@@ -25,11 +25,27 @@ std::optional<std::string_view> take_field(std::string_view& bytes) {
 }  // namespace
 
 std::string encode(const Message& message) {
-  std::string body;
-  for (const std::string& field : message) append_field(body, field);
   std::string bytes;
-  append_field(bytes, body);
+  write_message(message, [&](std::string_view piece) { bytes += piece; });
   return bytes;
+}
+
+void write_message(const Message& message, const std::function<void(std::string_view)>& write) {
+  constexpr std::size_t kLargeField = 65536;
+  Length whole = 0;
+  for (const std::string& field : message) whole += sizeof(Length) + field.size();
+  std::string pending;
+  append_length(pending, whole);
+  for (const std::string& field : message) {
+    append_length(pending, field.size());
+    if (field.size() < kLargeField) {
+      pending += field;
+    } else {
+      write(std::exchange(pending, {}));
+      write(field);
+    }
+  }
+  write(pending);
 }
 
 std::optional<Message> take_message(std::string_view& bytes) {
@@ -54,4 +70,4 @@ std::vector<Bytes> buffers_of(std::span<const std::string> fields) {
   return buffers;
 }
 
-}  // namespace tilecheck::runner
+}  // namespace tilecheck::worker

@@ -1,16 +1,18 @@
-#include "cli/shader_file.h"
+#include "exec/shader_file.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <new>
 
-#include "cli/memory_limit.h"
 #include "compile/dxc.h"
+#include "exec/memory_limit.h"
 #include "pipeline/limits.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "worker/stage.h"
 
-namespace tilecheck::cli {
+namespace tilecheck::exec {
 namespace {
 
 // A damaged container must not be handed to the compiler as if it were HLSL.
@@ -26,16 +28,32 @@ bool is_source(const std::filesystem::path& file, const Bytes& content) {
          std::find(content.begin(), content.end(), 0) == content.end();
 }
 
+// LLVM's reader believes the counts that it finds, and would fill the machine's memory.
+dxil::Module read_within_limit(const Bytes& container, const std::string& file,
+                               dxil::Purpose purpose) {
+  const MemoryLimit limit((1ULL << 30) + 256 * container.size());
+  if (limit.is_moot()) {
+    const InStage reading(Stage::Host, fmt::format("reading {} with little memory", file));
+    return dxil::read_container(container, file, purpose);
+  }
+  try {
+    return dxil::read_container(container, file, purpose);
+  } catch (const std::bad_alloc&) {
+    throw InputError(fmt::format(
+        "{} asks for more memory than a shader of its size needs; it is probably corrupt", file));
+  }
+}
+
 }  // namespace
 
 ShaderFile read_shader_file(const std::filesystem::path& file, std::string_view entry_point,
                             const CompilerOptions& compiler, dxil::Purpose purpose,
-                            const EnterStage& enter) {
-  enter(Stage::Reading, "reading " + file.string());
+                            const std::function<void(const std::string&)>& warn) {
+  const InStage reading(Stage::Input, "reading " + file.string());
   ShaderFile shader{.container = read_file(file, pipeline::kMaxShaderBytes)};
   std::optional<Dialect> dialect;
   if (is_source(file, shader.container)) {
-    enter(Stage::Compiling, "compiling " + file.string());
+    const InStage compiling(Stage::Dxc, "compiling " + file.string());
     const compile::Dxc dxc = compile::find_dxc(compiler.dxc);
     try {
       shader.container = compile::compile_file(dxc, file, entry_point, compiler.flags);
@@ -43,19 +61,14 @@ ShaderFile read_shader_file(const std::filesystem::path& file, std::string_view 
       throw InputError(fmt::format("DXC did not compile {}:\n{}", file.string(), error.what()));
     }
     dialect = dxc.dialect;
-    enter(Stage::Reading, "reading the DXIL of " + file.string());
   } else if (!compiler.flags.empty() && dxil::is_container(shader.container)) {
     throw InputError(fmt::format("{} is already compiled, so '{}' cannot be passed to DXC",
                                  file.string(), compiler.flags.front()));
   }
-  if (const auto warning = dxil::hash_mismatch(shader.container, file.string())) {
-    fmt::print(stderr, "warning: {}\n", *warning);
-  }
-  // LLVM's reader believes the counts that it finds, and would fill the machine's memory.
-  const MemoryLimit limit((1ULL << 30) + 256 * shader.container.size());
-  shader.module = dxil::read_container(shader.container, file.string(), purpose);
+  if (const auto warning = dxil::hash_mismatch(shader.container, file.string())) warn(*warning);
+  shader.module = read_within_limit(shader.container, file.string(), purpose);
   if (!shader.module.dialect) shader.module.dialect = dialect;
   return shader;
 }
 
-}  // namespace tilecheck::cli
+}  // namespace tilecheck::exec

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace tilecheck::cli {
+namespace tilecheck::exec {
 
 // While this lives, the process can grow by only so many bytes. It has effect on Linux alone.
 class MemoryLimit {
@@ -13,8 +13,12 @@ class MemoryLimit {
   MemoryLimit(const MemoryLimit&) = delete;
   MemoryLimit& operator=(const MemoryLimit&) = delete;
 
+  // Whether the process was already held to less, so that running out says nothing of its input.
+  bool is_moot() const { return is_moot_; }
+
  private:
+  bool is_moot_ = false;
   std::optional<std::uint64_t> before_;
 };
 
-}  // namespace tilecheck::cli
+}  // namespace tilecheck::exec

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "exec/compare.h"
+#include "exec/report.h"
+#include "worker/fields.h"
+
+// What passes between `execute` and its workers, which have the request already.
+namespace tilecheck::exec {
+
+enum class Ask : std::uint8_t {
+  Run,       // Takes the run's place in the report; gives the Run.
+  Rounding,  // Takes OutputPairs; gives a Verdict for each.
+};
+
+}  // namespace tilecheck::exec
+
+namespace tilecheck::worker {
+
+TILECHECK_MEMBERS(check::SourceLine, file, line, column, text);
+TILECHECK_MEMBERS(check::Party, operation, shader, source, thread);
+TILECHECK_MEMBERS(check::Finding, kind, severity, text, values, rule, fix, party, related, count);
+TILECHECK_MEMBERS(pipeline::Element, place, expected, actual);
+TILECHECK_MEMBERS(pipeline::Figures, total, differing, largest_error, rms_error, worst, actual,
+                  expected);
+TILECHECK_MEMBERS(pipeline::Mismatch, buffer, rule, wrong, total, first, figures);
+TILECHECK_MEMBERS(exec::Output, name, id, format, bytes);
+TILECHECK_MEMBERS(exec::JudgedResult, label, origin, mismatch);
+TILECHECK_MEMBERS(exec::Finding, found, files);
+TILECHECK_MEMBERS(exec::Trouble, kind, text, stage);
+TILECHECK_MEMBERS(exec::Run, device, has_job, warnings, notes, emulated, findings, results, outputs,
+                  listing, saved, trouble);
+TILECHECK_MEMBERS(exec::OutputPair, reference, other);
+TILECHECK_MEMBERS(exec::Verdict, agreement, reason);
+
+}  // namespace tilecheck::worker

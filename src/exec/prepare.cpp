@@ -1,0 +1,94 @@
+#include "exec/prepare.h"
+
+#include <filesystem>
+#include <memory>
+#include <utility>
+#include <variant>
+
+#include "caps/requirements.h"
+#include "exec/shader_file.h"
+#include "support/error.h"
+#include "support/printable.h"
+#include "worker/stage.h"
+
+namespace tilecheck::exec {
+namespace {
+
+// Its messages quote the pipeline's names, which may hold anything.
+template <typename Work>
+auto with_one_line_errors(const Work& work) try {
+  return work();
+} catch (const InputError& error) {
+  throw InputError(one_line(error.what()));
+} catch (const Unavailable& error) {
+  throw Unavailable(one_line(error.what()));
+}
+
+class Preparation {
+ public:
+  Preparation(const Request& request, const std::function<void(const std::string&)>& warn)
+      : request_(request), warn_(warn) {}
+
+  Prepared result() && {
+    prepared_.pipeline = with_one_line_errors([this] {
+      const InStage stage(Stage::Input, "reading " + request_.pipeline);
+      return pipeline::read_pipeline(request_.pipeline);
+    });
+    for (const pipeline::Step& step : prepared_.pipeline.steps) {
+      if (const auto* dispatch = std::get_if<pipeline::Dispatch>(&step)) shader_of(*dispatch);
+    }
+    prepared_.bound = with_one_line_errors([this] {
+      const InStage stage(Stage::Host, "preparing the buffers");
+      return pipeline::bind(prepared_.pipeline, [this](const pipeline::Dispatch& dispatch) {
+        return shader_of(dispatch);
+      });
+    });
+    job::Job& job = prepared_.bound.job;
+    job.schedule_seed = request_.seed;
+    // Devices and checks quote these.
+    for (job::Buffer& buffer : job.buffers) buffer.name = one_line(buffer.name);
+    for (job::Step& step : job.steps) {
+      if (auto* dispatch = std::get_if<job::Dispatch>(&step))
+        dispatch->wave_size = request_.wave_size;
+    }
+    return std::move(prepared_);
+  }
+
+ private:
+  // Reads each shader once, however many dispatches use it.
+  std::shared_ptr<const job::Shader> shader_of(const pipeline::Dispatch& dispatch) {
+    const std::filesystem::path file = dispatch.shader.value_or(request_.shader);
+    auto& shader = shaders_[{file, dispatch.entry_point}];
+    if (shader) return shader;
+    ShaderFile read =
+        read_shader_file(file, dispatch.entry_point, {request_.device.dxc, request_.dxc_flags},
+                         dxil::Purpose::Execute, warn_);
+    dxil::Module& module = read.module;
+    if (module.dialect && !caps::requirements(module.program, 0).empty()) {
+      prepared_.dialect = module.dialect;
+    }
+    const GroupSharedRules own =
+        module.dialect ? group_shared_rules_of(*module.dialect) : GroupSharedRules::Current;
+    shader = std::make_shared<const job::Shader>(
+        job::Shader{.program = std::move(module.program),
+                    .dxil = std::move(read.container),
+                    .group_shared_rules = request_.group_shared_rules.value_or(
+                        prepared_.pipeline.group_shared_rules.value_or(own))});
+    prepared_.shader_files[shader.get()] = file.string();
+    return shader;
+  }
+
+  const Request& request_;
+  const std::function<void(const std::string&)>& warn_;
+  std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const job::Shader>>
+      shaders_;
+  Prepared prepared_;
+};
+
+}  // namespace
+
+Prepared prepare(const Request& request, const std::function<void(const std::string&)>& warn) {
+  return Preparation(request, warn).result();
+}
+
+}  // namespace tilecheck::exec

@@ -1,0 +1,226 @@
+#include "exec/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <set>
+#include <utility>
+#include <variant>
+
+#include "caps/requirements.h"
+#include "caps/table.h"
+#include "check/checker.h"
+#include "check/portability.h"
+#include "exec/prepare.h"
+#include "pipeline/results.h"
+#include "support/error.h"
+#include "support/ids.h"
+#include "support/output.h"
+
+namespace tilecheck::exec {
+namespace {
+
+// A driver may do anything with a shader that its answers rule out, so it is not given one.
+void require_support(const job::Job& job, const caps::Capabilities& capabilities) {
+  const InStage stage(Stage::Caps);
+  std::set<const job::Shader*> seen;
+  for (const job::Step& step : job.steps) {
+    const auto* dispatch = std::get_if<job::Dispatch>(&step);
+    if (dispatch == nullptr || !seen.insert(dispatch->shader.get()).second) continue;
+    // A device with no linear algebra may have no answers, yet can run a shader that needs none.
+    if (caps::requirements(dispatch->shader->program, 0).empty()) continue;
+    const auto answer = job::choose_wave_size(*dispatch, capabilities, 0).applicability;
+    if (answer.verdict == caps::Verdict::Skip) throw job::Declined(answer.reason);
+    if (answer.verdict == caps::Verdict::Fail) throw job::DeviceFailure(Stage::Caps, answer.reason);
+  }
+}
+
+// By buffer, where its first matrix in an optimal layout starts.
+std::map<pipeline::BufferIndex, std::uint64_t> opaque_starts(const pipeline::Pipeline& pipeline) {
+  std::map<pipeline::BufferIndex, std::uint64_t> starts;
+  for (const pipeline::Step& step : pipeline.steps) {
+    const auto* conversion = std::get_if<pipeline::LayoutConversion>(&step);
+    if (conversion == nullptr) continue;
+    for (const pipeline::MatrixPlace& place : {conversion->from, conversion->to}) {
+      if (!is_optimal(place.layout)) continue;
+      std::uint64_t& start = starts.try_emplace(place.buffer, place.offset).first->second;
+      start = std::min(start, place.offset);
+    }
+  }
+  return starts;
+}
+
+class Session {
+ public:
+  Session(const Request& request, const std::function<void(const Run&)>& progress)
+      : request_(request), progress_(progress), run_{.device = request.device.name} {}
+
+  Run run() && {
+    prepared_ = prepare(request_, [this](const std::string& warning) {
+      run_.warnings.push_back(warning);
+      progress_(run_);
+    });
+    if (request_.save) refuse_to_replace_inputs();
+    run_.has_job = true;
+    add_notes(prepared_.bound.notes);
+    progress_(run_);
+    const std::string& device = request_.device.name;
+    try {
+      conclude(request_.check ? run_checked() : run_plain());
+    } catch (const job::Declined& declined) {
+      throw Unavailable(
+          fmt::format("{} cannot run {}: {}", device, request_.shader, declined.what()));
+    } catch (const job::DeviceFailure& failure) {
+      run_.trouble = {.text = fmt::format("{} failed at the stage '{}': {}", device,
+                                          name(failure.stage()), failure.what()),
+                      .stage = failure.stage()};
+    } catch (const job::DeviceLost& lost) {
+      run_.trouble = {.text = fmt::format("{} was lost: {}", device, lost.what())};
+    }
+    return std::move(run_);
+  }
+
+ private:
+  // Before the job runs, which may take long.
+  void refuse_to_replace_inputs() const {
+    FileGuard guard;
+    guard.reads(request_.pipeline, "the pipeline");
+    guard.reads(request_.shader, "the shader");
+    for (const auto& [shader, file] : prepared_.shader_files) guard.reads(file, "a step's shader");
+    std::vector<devices::DeviceOptions> all = {request_.device};
+    for (const std::string& name : request_.compared) all.push_back({.name = name});
+    for (const devices::DeviceOptions& device : all) {
+      for (const std::string& file : devices::profile_files(device)) guard.reads(file, "a profile");
+    }
+    pipeline::guard_saving(guard, prepared_.pipeline, prepared_.bound.placements, *request_.save,
+                           request_.save_as);
+  }
+
+  std::unique_ptr<job::Device> open_device(cpu::Observer* observer) const {
+    devices::DeviceOptions options = request_.device;
+    options.dialect = prepared_.dialect;
+    const InStage stage(Stage::Open, "opening the device " + options.name);
+    return devices::open_device(options, observer);
+  }
+
+  job::Execution run_on(job::Device& device, job::Job job) const {
+    require_support(job, device.capabilities());
+    const InStage stage(Stage::Dispatch, "running " + request_.shader);
+    return device.run(std::move(job));
+  }
+
+  job::Execution run_plain() {
+    return run_on(*open_device(nullptr), std::move(prepared_.bound.job));
+  }
+
+  job::Execution run_checked() {
+    const job::Job& job = prepared_.bound.job;
+    check::Checker checker;
+    const auto device = open_device(&checker);
+    job::Execution execution;
+    try {
+      execution = run_on(*device, job);
+    } catch (const std::runtime_error&) {
+      // They may say why: a stray index or layout is often a value that was never written.
+      if (const auto findings = checker.take_findings(); !findings.empty()) add_findings(findings);
+      throw;
+    }
+    const std::vector<check::Finding> findings = checker.take_findings();
+    add_findings(findings);
+
+    cpu::Profile profile = *devices::cpu_profile(request_.device.name);
+    profile.capabilities = caps::capture(device->capabilities());
+    if (request_.wave_size) profile.choices.wave_size = *request_.wave_size;
+    const check::Portability portability = check::check_portability(
+        {profile, job, execution.buffers, findings}, request_.device.threads);
+    add_notes(portability.notes);
+    add_findings(portability.findings);
+    return execution;
+  }
+
+  void add_notes(const std::vector<std::string>& notes) {
+    run_.notes.insert(run_.notes.end(), notes.begin(), notes.end());
+  }
+
+  void add_findings(const std::vector<check::Finding>& findings) {
+    if (!run_.findings) run_.findings.emplace();
+    for (const check::Finding& found : findings) {
+      Finding& finding = run_.findings->emplace_back(Finding{found});
+      const auto locate = [&](check::Party& party) {
+        const job::Shader* shader = std::exchange(party.shader, nullptr);
+        finding.files.push_back(shader != nullptr ? prepared_.shader_files.at(shader)
+                                                  : request_.pipeline);
+      };
+      locate(finding.found.party);
+      for (check::Party& party : finding.found.related) locate(party);
+    }
+    progress_(run_);
+  }
+
+  void conclude(job::Execution execution) {
+    const InStage stage(Stage::Host, "judging the results");
+    add_notes(execution.notes);
+    run_.emulated = execution.emulated;
+    const pipeline::Pipeline& pipeline = prepared_.pipeline;
+    const pipeline::Outputs outputs(pipeline, prepared_.bound.placements, execution.buffers);
+    for (const pipeline::Result& result : pipeline.results) {
+      run_.results.push_back({result.label, result.origin, pipeline::judge(result, outputs)});
+    }
+    progress_(run_);
+    if (request_.save) {
+      for (const auto& file : outputs.save(*request_.save, request_.save_as)) {
+        run_.saved.push_back(file.string());
+      }
+    }
+    constexpr std::uint64_t kValuesAtTheStart = 1024;
+    if (request_.listing == Listing::Whole) run_.listing = outputs.print(UINT64_MAX);
+    if (request_.listing == Listing::StartUnlessJudged && pipeline.results.empty()) {
+      run_.listing = outputs.print(kValuesAtTheStart);
+    }
+    if (request_.wants_outputs) take_outputs(execution.buffers);
+    if (!request_.compared.empty() && run_.outputs.empty()) {
+      throw InputError(
+          "--compare has nothing to compare: the job writes no buffer, or only in an optimal "
+          "layout");
+    }
+  }
+
+  void take_outputs(std::vector<job::Buffer>& buffers) {
+    const auto opaque = opaque_starts(prepared_.pipeline);
+    const std::vector<pipeline::Placement>& placements = prepared_.bound.placements;
+    for (std::size_t i = 0; i < placements.size(); ++i) {
+      if (!placements[i].written) continue;
+      const pipeline::Buffer& buffer = prepared_.pipeline.buffers[i];
+      const auto take = [&](job::BufferId first, pipeline::Format format, std::uint64_t size) {
+        for (std::size_t id = index_of(first); id < index_of(first) + buffer.array_size; ++id) {
+          Bytes& bytes = buffers[id].bytes;
+          bytes.resize(size);
+          if (size == 0) continue;
+          run_.outputs.push_back(
+              {buffers[id].name, static_cast<job::BufferId>(id), format, std::move(bytes)});
+        }
+      };
+      const auto start = opaque.find(static_cast<pipeline::BufferIndex>(i));
+      take(*placements[i].first, buffer.format,
+           start == opaque.end() ? buffer.size : std::min(buffer.size, start->second));
+      if (const auto counter = placements[i].first_counter) {
+        take(*counter, pipeline::Format::UInt32, sizeof(std::uint32_t));
+      }
+    }
+  }
+
+  const Request& request_;
+  const std::function<void(const Run&)>& progress_;
+  Prepared prepared_;
+  Run run_;
+};
+
+}  // namespace
+
+Run run(const Request& request, const std::function<void(const Run&)>& progress) {
+  return Session(request, progress).run();
+}
+
+}  // namespace tilecheck::exec
