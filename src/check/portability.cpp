@@ -9,6 +9,7 @@
 #include "check/checker.h"
 #include "check/variations.h"
 #include "devices/cpu/device.h"
+#include "program/group_shared_rules.h"
 #include "worker/stage.h"
 
 namespace tilecheck::check {
@@ -55,6 +56,27 @@ std::uint32_t word_at(const Bytes& bytes, std::uint64_t address) {
   return word;
 }
 
+// No choice of a profile stands for this difference, so it is found without another run.
+std::optional<Finding> bytes_in_words(const job::Shader& shader) {
+  if (shader.group_shared_rules != GroupSharedRules::Preview) return std::nullopt;
+  for (const Site& site : sites_of(shader.program)) {
+    if (!keeps_bytes_in_words(shader.program, *site.instruction)) continue;
+    return Finding{
+        .kind = Kind::NotPortable,
+        .severity = Severity::Warning,
+        .text = fmt::format("{} {} an 8-bit tile in an array of words, on which drivers differ",
+                            site.name, verb(site)),
+        .rule =
+            "Under the preview rules, one driver is reported to pack four elements into a "
+            "word, and another to convert each to a word.",
+        .fix =
+            "Cast the tile to a 16-bit type and use an array of that type, or keep it in a "
+            "buffer.",
+        .party = party_at(shader, site)};
+  }
+  return std::nullopt;
+}
+
 class PortabilityCheck {
  public:
   PortabilityCheck(const CheckedRun& run, unsigned threads)
@@ -67,6 +89,9 @@ class PortabilityCheck {
         unsteady_(run.outputs.size()) {}
 
   Portability run() && {
+    for (const job::Shader* shader : shaders_of(run_.job)) {
+      if (auto finding = bytes_in_words(*shader)) result_.findings.push_back(std::move(*finding));
+    }
     for (const OpenChoice& choice : open_choices(run_)) {
       for (const Variation& variation : choice.variations) {
         if (compare(choice, variation)) break;

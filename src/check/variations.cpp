@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "caps/applicability.h"
-#include "devices/cpu/engine/group_shared_rules.h"
+#include "program/group_shared_rules.h"
 
 namespace tilecheck::check {
 namespace {
@@ -139,14 +139,14 @@ OpenChoice bounds_policy(const CheckedRun& run) {
 }
 
 bool rules_differ(const job::Shader* shader) {
-  return cpu::group_shared_note(shader->program, shader->group_shared_rules).has_value();
+  return group_shared_note(shader->program, shader->group_shared_rules).has_value();
 }
 
 OpenChoice group_shared_rules(const CheckedRun& run) {
   OpenChoice choice{"the group-shared rules", Severity::Warning,
                     "Under the preview rules, offset and stride count the array's elements and "
-                    "values are converted; under the current ones they count the matrix's, and "
-                    "bits are copied.",
+                    "most values are converted; under the current ones they count the matrix's, "
+                    "and bits are copied.",
                     "Use an array of the matrix's own type, where the two agree.",
                     moves_shared_matrix};
   const std::vector<const job::Shader*> shaders = shaders_of(run.job);

@@ -96,7 +96,7 @@ void add_hlsl(Reproducer& reproducer, const kernel::Kernel& kernel,
     reproducer.note("There is no DXIL: no DXC for Shader Model 6.10 was found. --dxc names one.");
   }
   Dialect dialect = dxc ? dxc->dialect : Dialect::Main;
-  if (const auto obstacle = kernel::hlsl_obstacle(kernel, dialect)) {
+  if (const auto obstacle = kernel::hlsl_obstacle(kernel, dialect, dxc && dxc->any_integer_array)) {
     reproducer.note(fmt::format("There is no DXIL: {}", *obstacle));
     dxc.reset();
     dialect = Dialect::Main;

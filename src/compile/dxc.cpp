@@ -7,6 +7,7 @@
 #include <random>
 #include <sstream>
 
+#include "compile/dxc_probe.h"
 #include "compile/shader_cache.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -28,6 +29,9 @@ constexpr std::string_view kProgramSuffix;
 
 constexpr std::uint64_t kMaxFileBytes = std::uint64_t{64} << 20;
 constexpr std::chrono::seconds kVersionTimeout{60};
+// The options that ask DXC for each kind of output.
+constexpr const char* kContainer = "-Fo";
+constexpr const char* kListing = "-Fc";
 
 [[noreturn]] void no_compiler(std::string_view cause) {
   throw Unavailable(fmt::format(
@@ -77,14 +81,14 @@ class ScratchFolder {
 };
 
 Bytes run_dxc(const Dxc& dxc, const ScratchFolder& scratch, const fs::path& source,
-              const std::vector<std::string>& flags) {
+              const std::vector<std::string>& flags, const char* output_option = kContainer) {
   const fs::path output = scratch.file("shader.dxil");
   std::vector<std::string> command = {dxc.program.string()};
   command.insert(command.end(), flags.begin(), flags.end());
   if (dxc.header_folder) command.insert(command.end(), {"-I", dxc.header_folder->string()});
   // A file's name must not read as an option.
   const fs::path input = source.string().starts_with('-') ? "." / source : source;
-  command.insert(command.end(), {"-Fo", output.string(), input.string()});
+  command.insert(command.end(), {output_option, output.string(), input.string()});
 
   const ProcessOutput done = run_process(command);
   const std::string said = trimmed(scratch.hidden_in(done.err));
@@ -99,6 +103,17 @@ Bytes run_dxc(const Dxc& dxc, const ScratchFolder& scratch, const fs::path& sour
 
 std::vector<std::string> default_target() {
   return {"-T", "cs_6_10", "-enable-16bit-types"};
+}
+
+Bytes compile_cached(const Dxc& dxc, std::string_view hlsl, const char* output_option) {
+  const std::string key = dxc.fingerprint + output_option + std::string(hlsl);
+  if (auto cached = find_cached(key)) return std::move(*cached);
+  const ScratchFolder scratch;
+  const fs::path source = scratch.file("shader.hlsl");
+  write_text_file(source, hlsl);
+  Bytes compiled = run_dxc(dxc, scratch, source, default_target(), output_option);
+  add_to_cache(key, compiled);
+  return compiled;
 }
 
 // Finding and probing.
@@ -167,27 +182,35 @@ std::optional<fs::path> packaged_header_folder(const fs::path& program) {
   return std::nullopt;
 }
 
-// No spelling of this call suits both dialects.
-std::string probe_shader(Dialect dialect) {
-  return fmt::format(
-      "#include <dx/linalg.h>\nRWByteAddressBuffer Sums : register(u0);\n[numthreads(1, 1, 1)]\n"
-      "void main() {{ dx::linalg::InterlockedAccumulate({}); }}\n",
-      dialect == Dialect::Main ? "Sums, 0, (half4)1" : "(half4)1, Sums, 0");
-}
-
-// The likeliest first, because only a probe that succeeds is cached.
+// The likeliest first, because only a probe that succeeds is cached. A candidate's dialect says
+// only which spelling to try.
 std::vector<Dxc> candidates(const fs::path& program) {
   const std::string version = version_of(program);
-  const std::string stamp = version + "\n" + build_stamp(program);
-  std::vector<Dxc> result;
-  if (const auto folder = packaged_header_folder(program)) {
-    const std::string header = read_text_file(*folder / "dx/linalg.h", kMaxFileBytes);
-    const std::string with_header = fmt::format("{}header {:016x}\n", stamp, stable_hash(header));
-    result.push_back({program, version, Dialect::Preview, folder, with_header});
-    result.push_back({program, version, Dialect::Main, folder, with_header});
-  }
-  result.push_back({program, version, Dialect::Main, std::nullopt, stamp});
+  Dxc dxc{
+      .program = program, .version = version, .fingerprint = version + "\n" + build_stamp(program)};
+  std::vector<Dxc> result = {dxc};
+  dxc.header_folder = packaged_header_folder(program);
+  if (!dxc.header_folder) return result;
+  const std::string header = read_text_file(*dxc.header_folder / "dx/linalg.h", kMaxFileBytes);
+  dxc.fingerprint += fmt::format("header {:016x}\n", stable_hash(header));
+  result.insert(result.begin(), dxc);
+  dxc.dialect = Dialect::Preview;
+  result.insert(result.begin(), dxc);
   return result;
+}
+
+Dxc probed(Dxc dxc) {
+  const Bytes listing = compile_cached(dxc, dialect_probe(dxc.dialect), kListing);
+  if (dxc.dialect == Dialect::Preview) return dxc;
+  dxc.dialect = dialect_of_listing(std::string(listing.begin(), listing.end()));
+  if (dxc.dialect == Dialect::Main) return dxc;
+  try {
+    compile_cached(dxc, integer_array_probe(), kListing);
+    dxc.any_integer_array = true;
+  } catch (const CompileError&) {
+    dxc.any_integer_array = false;
+  }
+  return dxc;
 }
 
 bool has_option(const std::vector<std::string>& flags, char letter) {
@@ -206,8 +229,7 @@ Dxc find_dxc(const std::optional<std::string>& given) {
   std::string first_refusal;
   for (const Dxc& candidate : candidates(program)) {
     try {
-      compile_source(candidate, probe_shader(candidate.dialect));
-      return candidate;
+      return probed(candidate);
     } catch (const CompileError& error) {
       if (first_refusal.empty()) first_refusal = error.what();
     }
@@ -217,14 +239,7 @@ Dxc find_dxc(const std::optional<std::string>& given) {
 }
 
 Bytes compile_source(const Dxc& dxc, std::string_view hlsl) {
-  const std::string key = dxc.fingerprint + std::string(hlsl);
-  if (auto cached = find_cached(key)) return std::move(*cached);
-  const ScratchFolder scratch;
-  const fs::path source = scratch.file("shader.hlsl");
-  write_text_file(source, hlsl);
-  Bytes compiled = run_dxc(dxc, scratch, source, default_target());
-  add_to_cache(key, compiled);
-  return compiled;
+  return compile_cached(dxc, hlsl, kContainer);
 }
 
 Bytes compile_file(const Dxc& dxc, const fs::path& hlsl, std::string_view entry_point,

@@ -24,6 +24,7 @@ struct Dxc {
   std::string version;
   Dialect dialect = Dialect::Main;
   std::optional<std::filesystem::path> header_folder;  // None if dx/linalg.h is built in.
+  bool any_integer_array = false;  // Its header loads and stores a matrix's bits in one.
   // Changes when the compiler is rebuilt or its header is edited, even if the version does not.
   std::string fingerprint;
 };

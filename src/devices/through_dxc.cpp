@@ -8,6 +8,7 @@
 
 #include "caps/requirements.h"
 #include "compile/dxc.h"
+#include "devices/open.h"
 #include "kernel/hlsl.h"
 #include "support/error.h"
 #include "worker/stage.h"
@@ -135,8 +136,16 @@ class ThroughDxc final : public job::Device {
   }
 
   SharedShader compile(const job::Shader& source) const {
-    if (const auto obstacle = kernel::hlsl_obstacle(*source.kernel, dxc_.dialect)) {
+    if (const auto obstacle =
+            kernel::hlsl_obstacle(*source.kernel, dxc_.dialect, dxc_.any_integer_array)) {
       throw job::Declined(*obstacle);
+    }
+    // A device that runs the kernel too can show that DXC lost the sign. Any other would be blamed.
+    if (source.kernel->needs_sign_operands && dxc_.dialect < Dialect::Signed &&
+        needs_dxil(inner_->info().name)) {
+      throw job::Declined(fmt::format(
+          "DXIL of the {} dialect cannot tell a driver the sign of Splat's or OuterProduct's input",
+          name(dxc_.dialect)));
     }
     job::Shader result;
     try {
@@ -164,6 +173,13 @@ class ThroughDxc final : public job::Device {
 
 std::unique_ptr<job::Device> through_dxc(std::unique_ptr<job::Device> inner,
                                          const std::optional<std::string>& dxc) {
+#ifndef TILECHECK_HAS_DXIL
+  // Any other device runs the program, which would still be the kernel's own.
+  if (const std::string device = inner->info().name; !needs_dxil(device)) {
+    throw Unavailable(fmt::format(
+        "--compiler dxc on {} needs the DXIL reader, which this build of tilecheck lacks", device));
+  }
+#endif
   return std::make_unique<ThroughDxc>(std::move(inner), compile::find_dxc(dxc));
 }
 

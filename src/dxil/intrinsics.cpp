@@ -80,14 +80,29 @@ void Call::fail_on(std::size_t operand) const {
       fmt::format("operand {} of dx.op.{} cannot be {}", operand + 1, name, literal(operand)));
 }
 
+bool is_linalg(std::string_view operation) {
+  return operation.starts_with("linAlg");
+}
+
+// Main took its changes one operation at a time, so a shader may mix two dialects. Each operation
+// is read by its own operands, and the shader counts as the later of the two.
+void narrow_dialects(Module& module, DialectSet dialects) {
+  const DialectSet both = module.dialects & dialects;
+  if (!both.empty()) {
+    module.dialects = both;
+  } else if (dialects.oldest() > module.dialects.oldest()) {
+    module.dialects = dialects;
+  }
+}
+
 Operand translate_call(Call& call, Operand::Kind result_kind) {
+  constexpr std::uint64_t kFirstExperimentalOpcode = 0x80000000;
   const Intrinsic& intrinsic = find_intrinsic(call);
-  if (intrinsic.dialect) {
-    std::optional<Dialect>& dialect = call.shader.module.dialect;
-    if (dialect && dialect != intrinsic.dialect) {
-      refuse(fmt::format("dx.op.{} in another dialect than the operations before it", call.name));
-    }
-    dialect = intrinsic.dialect;
+  if (is_linalg(call.name)) {
+    narrow_dialects(call.shader.module, intrinsic.dialects);
+    narrow_dialects(call.shader.module, call.opcode < kFirstExperimentalOpcode
+                                            ? DialectSet::from(Dialect::Renumbered)
+                                            : DialectSet::from(Dialect::Preview, Dialect::Signed));
   }
   Values values = intrinsic.translate(call);
   if (!std::equal(

@@ -16,13 +16,16 @@
 // an operation, write one function and one row in the file of its family.
 namespace tilecheck::dxil {
 
+inline constexpr DialectSet kMainDialects = DialectSet::from(Dialect::Main);
+
 // What an LLVM value has become.
 struct Operand {
   enum class Kind : std::uint8_t { Number, Matrix, Handle, Pointer, Struct };
 
   Kind kind = Kind::Number;
-  Values values;             // One for each member of a struct. A pointer's is its offset.
-  program::ArrayId array{};  // Of a pointer.
+  // One for each innermost member of a struct, as which an array counts. A pointer's is its offset.
+  Values values;
+  program::ArrayId array{};                       // Of a pointer.
   std::optional<program::ResourceKind> resource;  // Of a handle, once known.
 };
 
@@ -73,8 +76,8 @@ struct Intrinsic {
   // and s a struct.
   std::string_view signature;
   Values (*translate)(Call& call) = nullptr;
-  std::optional<std::uint32_t> opcode;  // Where operations share a function.
-  std::optional<Dialect> dialect;       // Where only one has this signature.
+  std::optional<std::uint32_t> opcode;      // Where operations share a function.
+  DialectSet dialects = DialectSet::all();  // Those that have this signature.
 };
 
 std::span<const Intrinsic> math_intrinsics();
@@ -82,8 +85,13 @@ std::span<const Intrinsic> resource_intrinsics();
 std::span<const Intrinsic> thread_intrinsics();
 std::span<const Intrinsic> linalg_intrinsics();
 
+bool is_linalg(std::string_view operation);
+
 // Whether the operation reads other lanes of its quad.
 bool uses_quads(std::string_view name, std::uint64_t opcode);
+
+// Records that the shader has something which only these dialects have.
+void narrow_dialects(Module& module, DialectSet dialects);
 
 // Emits the call's instructions. Throws Unavailable for an unknown operation or operand list.
 Operand translate_call(Call& call, Operand::Kind result_kind);

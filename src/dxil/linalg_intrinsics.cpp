@@ -1,4 +1,4 @@
-// The LinAlg operations of proposal 0035, in both dialects. DXIL's integers have no sign, so where
+// The LinAlg operations of proposal 0035, in every dialect. DXIL's integers have no sign, so where
 // an operation does not give one, a number takes the sign of the type that it is to become.
 
 #include <fmt/core.h>
@@ -6,6 +6,7 @@
 #include "dxil/intrinsics.h"
 #include "program/component.h"
 #include "support/error.h"
+#include "support/ids.h"
 
 namespace tilecheck::dxil {
 namespace {
@@ -17,7 +18,20 @@ using program::sign_of;
 ComponentType component_operand(const Call& call, std::size_t operand) {
   const auto type = component_type_numbered(call.literal(operand));
   if (!type) call.fail_on(operand);
+  if (type == ComponentType::BFloat16) narrow_dialects(call.shader.module, kMainDialects);
   return *type;
+}
+
+Sign sign_operand(const Call& call, std::size_t operand) {
+  return call.literal(operand) == 0 ? Sign::Unsigned : Sign::Signed;
+}
+
+program::ArrayId array_operand(const Call& call, std::size_t operand) {
+  Module& module = call.shader.module;
+  const program::ArrayId array = call.operands[operand].array;
+  const bool holds_vectors = module.program.arrays.at(index_of(array)).element.length > 1;
+  if (holds_vectors) narrow_dialects(module, kMainDialects);
+  return array;
 }
 
 MatrixType matrix_of(const Call& call, const Type& type) {
@@ -54,11 +68,14 @@ Values direct(Call& call) {
   return {call.out.emit(kOp, call.result(), call.range(0, call.operands.size()))};
 }
 
-Values fill(Call& call) {
+// Operands: (whether the inputs are signed), then a scalar or two vectors.
+template <Op kOp, std::size_t kInputs>
+Values from_numbers(Call& call) {
+  const std::size_t first = call.operands.size() - kInputs;
   const ComponentType component = matrix_of(call, call.result()).component;
-  const Scalar scalar = call.out.type_of(call[0]).scalar;
-  return {call.out.emit(Op::MatrixFill, call.result(), {call[0]},
-                        Interpretation{native_component(call, scalar, sign_of(component))})};
+  const Sign sign = first == 0 ? sign_of(component) : sign_operand(call, 0);
+  const Interpretation input{native_component(call, call.out.type_of(call[first]).scalar, sign)};
+  return {call.out.emit(kOp, call.result(), call.range(first, kInputs), input)};
 }
 
 Values cast(Call& call) {
@@ -81,20 +98,20 @@ Values write_to_buffer(Call& call) {
 Values load_from_array(Call& call) {
   const ComponentType component = matrix_of(call, call.result()).component;
   return {call.out.emit(Op::SharedMatrixLoad, call.result(), call.range(0, 4),
-                        program::SharedMatrixAccess{call.operands[0].array, component})};
+                        program::SharedMatrixAccess{array_operand(call, 0), component})};
 }
 
 template <Op kOp>
 Values write_to_array(Call& call) {
   call.out.perform(
       kOp, {call[1], call[2], call[3], call[4], call[0]},
-      program::SharedMatrixAccess{call.operands[1].array, matrix_operand(call).component});
+      program::SharedMatrixAccess{array_operand(call, 1), matrix_operand(call).component});
   return {};
 }
 
 Values accumulate_to_array_as(Call& call) {
   call.out.perform(Op::SharedMatrixAccumulate, {call[1], call[3], call[4], call[5], call[0]},
-                   program::SharedMatrixAccess{call.operands[1].array, component_operand(call, 2)});
+                   program::SharedMatrixAccess{array_operand(call, 1), component_operand(call, 2)});
   return {};
 }
 
@@ -107,8 +124,7 @@ Values matrix_vector(Call& call) {
   program::MatVec types{
       .input = contents(call, call[2], shape.columns, interpretation),
       .interpretation = interpretation,
-      .result = native_component(call, call.result().scalar,
-                                 call.literal(1) == 0 ? Sign::Unsigned : Sign::Signed)};
+      .result = native_component(call, call.result().scalar, sign_operand(call, 1))};
   Values operands = {call[0], call[2]};
   if (call.operands.size() > kBias) {
     const bool is_labelled = call.operands.size() > kBiasLabel;
@@ -119,12 +135,6 @@ Values matrix_vector(Call& call) {
     operands.push_back(call[kBias]);
   }
   return {call.out.emit(Op::MatVec, call.result(), std::move(operands), types)};
-}
-
-Values outer_product(Call& call) {
-  const MatrixType matrix = matrix_of(call, call.result());
-  const Interpretation input{contents(call, call[0], matrix.shape.rows, matrix.component)};
-  return {call.out.emit(Op::OuterProduct, call.result(), call.range(0, 2), input)};
 }
 
 Values convert(Call& call) {
@@ -143,20 +153,28 @@ Values accumulate_vector(Call& call) {
   return {};
 }
 
+constexpr DialectSet kPreview = {Dialect::Preview};
+constexpr DialectSet kWithTargetType = {Dialect::Main};
+constexpr DialectSet kNoTargetType = {Dialect::Preview, Dialect::Bitwise, Dialect::Signed,
+                                      Dialect::Renumbered};
+constexpr DialectSet kWithSigns = DialectSet::from(Dialect::Signed);
+constexpr DialectSet kNoSigns = DialectSet::from(Dialect::Preview, Dialect::Bitwise);
+
+constexpr auto kFill = from_numbers<Op::MatrixFill, 1>;
+constexpr auto kOuterProduct = from_numbers<Op::OuterProduct, 2>;
+constexpr auto kAccumulateToArray = write_to_array<Op::SharedMatrixAccumulate>;
+
 constexpr Intrinsic kIntrinsics[] = {
-    {"linAlgFillMatrix", "n", fill},
+    {"linAlgFillMatrix", "n", kFill, {}, kNoSigns},
+    {"linAlgFillMatrix", "cn", kFill, {}, kWithSigns},
     {"linAlgCopyConvertMatrix", "mc", cast},
     {"linAlgMatrixLoadFromDescriptor", "hnnnn", load_from_buffer},
     {"linAlgMatrixStoreToDescriptor", "mhnnnn", write_to_buffer<Op::MatrixStore>},
     {"linAlgMatrixAccumulateToDescriptor", "mhnnnn", write_to_buffer<Op::MatrixAccumulateStore>},
     {"linAlgMatrixLoadFromMemory", "pnnn", load_from_array},
     {"linAlgMatrixStoreToMemory", "mpnnn", write_to_array<Op::SharedMatrixStore>},
-    {"linAlgMatrixAccumulateToMemory", "mpcnnn", accumulate_to_array_as, {}, Dialect::Main},
-    {"linAlgMatrixAccumulateToMemory",
-     "mpnnn",
-     write_to_array<Op::SharedMatrixAccumulate>,
-     {},
-     Dialect::Preview},
+    {"linAlgMatrixAccumulateToMemory", "mpnnn", kAccumulateToArray, {}, kNoTargetType},
+    {"linAlgMatrixAccumulateToMemory", "mpcnnn", accumulate_to_array_as, {}, kWithTargetType},
     {"linAlgMatrixLength", "m", direct<Op::MatrixLength>},
     {"linAlgMatrixGetCoordinate", "mn", direct<Op::MatrixGetCoordinate>},
     {"linAlgMatrixGetElement", "mn", direct<Op::MatrixGet>},
@@ -166,12 +184,13 @@ constexpr Intrinsic kIntrinsics[] = {
     {"linAlgMatrixMultiplyAccumulate", "mmm", direct<Op::MatrixMultiply>},
     {"linAlgMatrixAccumulate", "mm", direct<Op::MatrixAccumulate>},
     {"linAlgMatVecMul", "mcnc", matrix_vector},
-    {"linAlgMatVecMulAdd", "mcncn", matrix_vector, {}, Dialect::Main},
-    {"linAlgMatVecMulAdd", "mcncnc", matrix_vector, {}, Dialect::Preview},
-    {"linAlgMatrixOuterProduct", "nn", outer_product},
+    {"linAlgMatVecMulAdd", "mcncn", matrix_vector, {}, kMainDialects},
+    {"linAlgMatVecMulAdd", "mcncnc", matrix_vector, {}, kPreview},
+    {"linAlgMatrixOuterProduct", "nn", kOuterProduct, {}, kNoSigns},
+    {"linAlgMatrixOuterProduct", "cnn", kOuterProduct, {}, kWithSigns},
     {"linAlgConvert", "ncc", convert},
-    {"linAlgVectorAccumulateToDescriptor", "hnnn", accumulate_vector<0, 3>, {}, Dialect::Main},
-    {"linAlgVectorAccumulateToDescriptor", "nhnn", accumulate_vector<1, 0>, {}, Dialect::Preview},
+    {"linAlgVectorAccumulateToDescriptor", "hnnn", accumulate_vector<0, 3>, {}, kMainDialects},
+    {"linAlgVectorAccumulateToDescriptor", "nhnn", accumulate_vector<1, 0>, {}, kPreview},
 };
 
 }  // namespace

@@ -4,9 +4,11 @@
 #include <memory>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "caps/requirements.h"
 #include "exec/shader_file.h"
+#include "program/group_shared_rules.h"
 #include "support/error.h"
 #include "support/printable.h"
 #include "worker/stage.h"
@@ -43,6 +45,7 @@ class Preparation {
         return shader_of(dispatch);
       });
     });
+    prepared_.bound.notes.insert(prepared_.bound.notes.end(), notes_.begin(), notes_.end());
     job::Job& job = prepared_.bound.job;
     job.schedule_seed = request_.seed;
     // Devices and checks quote these.
@@ -67,21 +70,32 @@ class Preparation {
     if (module.dialect && !caps::requirements(module.program, 0).empty()) {
       prepared_.dialect = module.dialect;
     }
-    const GroupSharedRules own =
-        module.dialect ? group_shared_rules_of(*module.dialect) : GroupSharedRules::Current;
-    shader = std::make_shared<const job::Shader>(
-        job::Shader{.program = std::move(module.program),
-                    .dxil = std::move(read.container),
-                    .group_shared_rules = request_.group_shared_rules.value_or(
-                        prepared_.pipeline.group_shared_rules.value_or(own))});
+    const GroupSharedRules rules = rules_for(module, file);
+    shader = std::make_shared<const job::Shader>(job::Shader{.program = std::move(module.program),
+                                                             .dxil = std::move(read.container),
+                                                             .group_shared_rules = rules});
     prepared_.shader_files[shader.get()] = file.string();
     return shader;
+  }
+
+  GroupSharedRules rules_for(const dxil::Module& module, const std::filesystem::path& file) {
+    if (request_.group_shared_rules) return *request_.group_shared_rules;
+    if (prepared_.pipeline.group_shared_rules) return *prepared_.pipeline.group_shared_rules;
+    if (module.dialect) return group_shared_rules_of(*module.dialect);
+    if (group_shared_note(module.program, GroupSharedRules::Current)) {
+      notes_.push_back(one_line(file.string()) +
+                       " could be in the preview dialect or in one of main's, whose group-shared "
+                       "rules differ; the current ones are assumed, and --group-shared-rules "
+                       "chooses");
+    }
+    return GroupSharedRules::Current;
   }
 
   const Request& request_;
   const std::function<void(const std::string&)>& warn_;
   std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const job::Shader>>
       shaders_;
+  std::vector<std::string> notes_;
   Prepared prepared_;
 };
 

@@ -67,7 +67,7 @@ ShaderFile read_shader_file(const std::filesystem::path& file, std::string_view 
   }
   if (const auto warning = dxil::hash_mismatch(shader.container, file.string())) warn(*warning);
   shader.module = read_within_limit(shader.container, file.string(), purpose);
-  if (!shader.module.dialect) shader.module.dialect = dialect;
+  if (dialect && shader.module.dialects.contains(*dialect)) shader.module.dialect = dialect;
   return shader;
 }
 

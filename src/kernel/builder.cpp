@@ -105,8 +105,8 @@ const Place& Builder::used_place(const Place& place, const MatrixType& matrix,
     check_alignment(place, matrix.scope, 1);
   } else {
     const ComponentType scalar = scalar_of(kernel_, std::get<SharedId>(place.memory));
-    require(scalar == in_memory || scalar == kU32 || scalar == ComponentType::I32,
-            "a group-shared array has the matrix's component type, or 32-bit integers");
+    require(scalar == in_memory || !is_float(scalar),
+            "a group-shared array has the matrix's component type, or integers");
     check_alignment(place, matrix.scope, size_of(in_memory));
   }
   return place;  // NOLINT(bugprone-return-const-ref-from-parameter): callers copy it at once.
@@ -158,6 +158,10 @@ SharedId Builder::shared_array(SharedArray array) {
   }
   require(bytes <= kDefaultGroupSharedBytes, "group-shared memory is limited to 32 KiB");
   return id;
+}
+
+void Builder::need_sign_operands() {
+  kernel_.needs_sign_operands = true;
 }
 
 void Builder::need_bounds_checks() {
@@ -239,6 +243,11 @@ void Builder::interlocked_accumulate(const Expr& matrix, const Place& place,
                                      std::optional<ComponentType> target) {
   const MatrixType type = require_accumulator(require_matrix(matrix));
   const ComponentType in_memory = target.value_or(type.component);
+  if (const auto* array = std::get_if<SharedId>(&place.memory)) {
+    require(
+        scalar_of(kernel_, *array) == in_memory || !kernel_.shared_arrays[index_of(*array)].scalar,
+        "an array that is accumulated into has the type that is added, or is packed");
+  }
   add({MatrixInterlockedAccumulate{used_variable(matrix), used_place(place, type, in_memory, true),
                                    in_memory}});
 }

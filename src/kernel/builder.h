@@ -23,6 +23,7 @@ class Builder {
   BufferId writable_buffer(std::string_view name);
   SharedId shared_array(SharedArray array);
   void need_bounds_checks();
+  void need_sign_operands();
 
   Expr declare(std::string_view name, const Expr& value);
   void assign(const Expr& variable, const Expr& value);

@@ -327,7 +327,10 @@ class Writer {
     const bool has_stride = scope != MatrixScope::Thread || method == "Load";
     if (has_stride) arguments += ", " + code(place.stride);
     if (scope != MatrixScope::Thread) arguments += ", " + enumerator(place.layout);
-    if (buffer != nullptr && place.alignment != kMatrixAlignment) {
+    // After Main, a Wave or ThreadGroup call declares at most 16 bytes unless it is told otherwise.
+    const bool is_default = place.alignment == kMatrixAlignment &&
+                            (dialect_ <= Dialect::Main || scope == MatrixScope::Thread);
+    if (buffer != nullptr && !is_default) {
       if (dialect_ != Dialect::Preview) {
         templated += fmt::format("{}{}", templated.empty() ? "" : ", ", place.alignment);
       } else if (has_stride) {
@@ -352,11 +355,10 @@ class Writer {
   }
 
   void write(const MatrixInterlockedAccumulate& action) {
-    const auto* array = std::get_if<SharedId>(&action.place.memory);
-    const bool packed = array != nullptr && !array_of(*array).scalar;
+    const MatrixType& type = matrix_type(action.matrix);
     line(fmt::format("{}.{};", name_of(action.matrix),
-                     access("InterlockedAccumulate", action.place, matrix_type(action.matrix).scope,
-                            packed ? enumerator(action.target) : "")));
+                     access("InterlockedAccumulate", action.place, type.scope,
+                            action.target != type.component ? enumerator(action.target) : "")));
   }
 
   void write(const Splat& action) {

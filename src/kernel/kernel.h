@@ -122,6 +122,9 @@ struct Kernel {
   // Set if a matrix or vector may reach past its view. An API without LinAlg's bounds rules has to
   // supply them, or decline.
   bool needs_bounds_checks = false;
+  // Set if the result depends on an input of Splat or OuterProduct having another sign than the
+  // matrix. Before Dialect::Signed, DXIL cannot say so.
+  bool needs_sign_operands = false;
 };
 
 }  // namespace tilecheck::kernel

@@ -9,6 +9,20 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROBES = {"main": "(Sums, 0, (half4)1)", "preview": "((half4)1, Sums, 0)"}
+INTEGER_ARRAY_PROBE = "groupshared uint16_t Shared["
+
+
+def listing(dialect: str) -> str:
+    """The lines that differ between main's dialects."""
+    opcode = 323 if dialect == "main-renumbered" else -2147483636
+    sign, sign_type = ("i1 true, ", "i1, ") if dialect in ("main-signed", "main-renumbered") else ("", "")
+    target_type = "i32, " if dialect == "main" else ""
+    return (
+        f"  %2 = call %Tile @dx.op.linAlgFillMatrix.m.f32(i32 {opcode}, {sign}float 1.0)  ; Fill(a,b)\n"
+        f"declare %Tile @dx.op.linAlgFillMatrix.m.f32(i32, {sign_type}float) #0\n"
+        "declare void @dx.op.linAlgMatrixAccumulateToMemory.m.f32"
+        f"(i32, %Tile, float addrspace(3)*, {target_type}i32, i32, i32) #0\n"
+    )
 
 
 def main(args: list[str]) -> "str | None":
@@ -17,8 +31,8 @@ def main(args: list[str]) -> "str | None":
         print(settings["version"])
         return None
     source = Path(args[-1]).read_text("utf-8")
-    output = Path(args[args.index("-Fo") + 1])
-    is_probe = any(probe in source for probe in PROBES.values())
+    output = Path(args[args.index("-Fc" if "-Fc" in args else "-Fo") + 1])
+    is_probe = "-Fc" in args
     with (HERE / "calls.jsonl").open("a", encoding="utf-8") as log:
         print(json.dumps({"args": args, "source": source, "probe": is_probe}), file=log)
 
@@ -28,9 +42,10 @@ def main(args: list[str]) -> "str | None":
     if dialect == "preview" and "-I" not in args:
         return "fatal error: 'dx/linalg.h' file not found"
     if is_probe:
-        if PROBES[dialect] not in source:
-            return "error: no matching function for call to 'InterlockedAccumulate'"
-        output.write_bytes(b"probe")
+        takes_array = INTEGER_ARRAY_PROBE in source and settings.get("integer_arrays")
+        if PROBES[dialect.split("-")[0]] not in source and not takes_array:
+            return "error: no matching function for call"
+        output.write_text(listing(dialect), "utf-8")
     elif settings["answer"] == "reject":
         return f"{args[-1]}:12:3: error: something is amiss"
     elif settings["answer"] == "crash":

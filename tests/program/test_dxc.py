@@ -14,6 +14,7 @@ SIGNED = "seed.matvec.i8.packed"
 UNSIGNED = "seed.matvec.u8.packed_high_bits"
 VECTOR = "seed.contention.vector.f16.1x8.distinct"
 SHARED = "seed.contention.group_shared.f16.4x8.distinct"
+UNSIGNED_SPLAT = "splat.sign.f32.accumulator.wave.8x8.from_u32"
 
 
 def dxil(case, dialect="main"):
@@ -31,8 +32,8 @@ class FakeDxcTest(ProgramTest):
         self.header = self.dxc.parents[1] / "inc" / "hlsl" / "dx" / "linalg.h"
         self.env = {"XDG_CACHE_HOME": str(self.folder / "cache"), "DXC": ""}
 
-    def behave(self, answer="reject", dialect="main", version="fake 1.0"):
-        settings = {"answer": str(answer), "dialect": dialect, "version": version}
+    def behave(self, answer="reject", dialect="main", version="fake 1.0", **header):
+        settings = {"answer": str(answer), "dialect": dialect, "version": version, **header}
         (self.dxc.parent / "settings.json").write_text(json.dumps(settings))
         if dialect == "preview" and not self.header.exists():
             self.header.parent.mkdir(parents=True)
@@ -115,6 +116,48 @@ class Dialects(FakeDxcTest):
         self.assertEqual(result["status"], "skip")
         self.assertIn("preview dialect has no Multiply for an InterpretedVector", result["reason"])
         self.assertEqual(self.compilations(), [])
+
+    def source(self, case, dialect, **header):
+        """What a compiler of that dialect is given for the case, or else why the case skips."""
+        self.behave(dialect=dialect, version=f"{dialect} {header}", **header)
+        result = self.result(case, "--level", "full", code=None)
+        calls = self.compilations()
+        self.assertEqual(result["status"], "fail" if calls else "skip")
+        return calls[0]["source"] if calls else result["reason"]
+
+    def first(self, pattern):
+        return self.tilecheck("list", pattern).stdout.split()[0]
+
+    def test_the_probe_tells_each_of_mains_dialects(self):
+        for dialect in ("main", "main-bitwise", "main-signed", "main-renumbered"):
+            self.behave(dxil(BIAS), dialect, version=dialect)
+            run = ("run", BIAS, "--compiler", "dxc", "--dxc", self.dxc, "--wave", 32, "--out", dialect)
+            self.tilecheck(*run, env=self.env)
+            self.assertIn(f'"dialect": "{dialect}"', (self.folder / dialect / "run.json").read_text("utf-8"))
+
+    def test_only_main_converts_as_it_accumulates(self):
+        case = self.first("atomic.group_shared_packed.u8.from_f32.*")
+        self.assertIn(".InterlockedAccumulate<ComponentType::U8>(", self.source(case, "main"))
+        self.assertIn("no group-shared InterlockedAccumulate that converts", self.source(case, "main-bitwise"))
+
+    def test_a_packed_accumulation_names_no_type(self):
+        case = self.first("atomic.group_shared_packed.i8.wave.*")
+        for dialect in ("main", "main-renumbered"):
+            self.assertIn(".InterlockedAccumulate(total_shared,", self.source(case, dialect))
+
+    def test_a_group_accumulates_after_main(self):
+        case = self.first("atomic.group_shared.f32.group.*")
+        self.assertIn("InterlockedAccumulate at ThreadGroup scope", self.source(case, "main"))
+        self.assertIn(".InterlockedAccumulate(total_shared,", self.source(case, "main-bitwise"))
+
+    def test_the_alignment_is_declared_where_the_default_is_less(self):
+        self.assertIn(".Store(result", self.source(UNSIGNED_SPLAT, "main"))
+        self.assertIn(".Store<128>(result", self.source(UNSIGNED_SPLAT, "main-renumbered"))
+
+    def test_integer_arrays_are_probed_for(self):
+        case = self.first("load_store.group_shared_u64.*")
+        self.assertIn("an integer array that is not packed", self.source(case, "main-renumbered"))
+        self.assertIn("groupshared uint64_t", self.source(case, "main-renumbered", integer_arrays=True))
 
 
 class Cache(FakeDxcTest):
@@ -210,10 +253,11 @@ class SeedsAsDxil(FakeDxcTest):
                     self.assertEqual(self.result(file.stem)["status"], "pass")
 
     def test_operand_order(self):
-        # The order of these three operations' operands is what tells the dialects apart.
         for dialect in DIALECTS:
-            for case in (VECTOR, SHARED, BIAS):
+            for case in (VECTOR, BIAS):
                 self.assertEqual(self.inspect(case, dialect)["dialect"], dialect, case)
+        # The later dialects accumulate into an array with the previews' operands again.
+        self.assertEqual([self.inspect(SHARED, dialect)["dialect"] for dialect in DIALECTS], ["main", None])
 
     def test_interpretation(self):
         self.assertEqual(self.product(SIGNED, "main"), ("i8", "i8", None, "i32"))

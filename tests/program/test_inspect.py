@@ -106,7 +106,7 @@ class Inspect(ProgramTest):
 
     def test_dialects(self):
         self.assertIsNone(self.inspect(LEGAL / "wave_gemm_f16.dxil")["dialect"])
-        for name in ("contention_groupshared_f16.dxil", "contention_vector_f16.dxil", "mlp_f16.dxil"):
+        for name in ("contention_vector_f16.dxil", "mlp_f16.dxil"):
             main, preview = self.inspect(LEGAL / name), self.inspect(LEGAL.parent / "preview" / name)
             self.assertEqual((main["dialect"], preview["dialect"]), ("main", "preview"))
             self.assertEqual(main["queries"], preview["queries"])

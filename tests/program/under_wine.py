@@ -23,6 +23,9 @@ class Windows(ProgramTest):
             results = self.run_cases(CASE, product, "--fault", fault, "--timeout", 5, code=1)
             self.assertEqual((results[CASE]["status"], results[product]["status"]), ("pass", status))
 
+    def test_dxc_on_the_cpu_device_needs_the_dxil_reader(self):
+        self.assertIn("needs the DXIL reader", self.tilecheck("run", CASE, "--compiler", "dxc", code=3).stderr)
+
     def test_direct3d_12_without_an_adapter(self):
         said = self.tilecheck("caps", "--device", "d3d12", code=3).stderr
         self.assertRegex(said, r"\Atilecheck: .*Direct3D 12.*\n\Z")

@@ -2,6 +2,7 @@
 // examples/preview has them as the previews write them.
 // COMPILE dialects.dxil: -T cs_6_10
 // COMPILE dialects.od.dxil: -T cs_6_10 -Od
+// COMPILE dialects.bitwise.dxil as main-bitwise: -T cs_6_10 -enable-16bit-types -Qkeep_reflect_in_dxil
 #include <dx/linalg.h>
 using namespace dx::linalg;
 

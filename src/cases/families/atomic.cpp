@@ -167,7 +167,8 @@ void add_ragged_matrices(Cases& cases) {
   }
 }
 
-// The sources agree on a conversion only into a packed array, which names its type.
+// Only Dialect::Main has a conversion that the sources agree on: into a packed array, whose type
+// the call names. A compiler of any other dialect is not given these cases.
 void add_conversions(Cases& cases) {
   std::size_t turn = 0;
   for (const ComponentType target : {I8, U8, E4M3FN, E5M2, BFloat16}) {

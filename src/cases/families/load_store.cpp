@@ -195,6 +195,33 @@ void add_arrays(Cases& cases) {
   for (const SampledMatrix& sample : sampled_matrices(0)) add_one_way(sample.type, Level::Full);
 }
 
+// An element may be narrower than the array's integers, or lie across several.
+void add_integer_arrays(Cases& cases) {
+  const auto add_each_way = [&](const MatrixType& type, Memory array, std::size_t turn) {
+    if (integers_of(array) == type.component) return;
+    const auto tests = one_way(type, array, kCrossings[turn / 2 % 2]);
+    for (std::size_t way = 0; way < tests.size(); ++way) {
+      add(cases, tests[way], kPadded, way == turn % 2 ? Level::Quick : Level::Full);
+      add(cases, tests[way], kTight, Level::Full);
+      add(cases, tests[way], kSpecial, Level::Full);
+    }
+  };
+  std::size_t turn = 0;
+  for (const ComponentType component : kComponentTypes) {
+    for (const Memory array : kIntegerArrays) {
+      ++turn;
+      add_each_way({component, kTellingShape, kUses[turn % 3], kUniformScopes[turn / 4 % 2]}, array,
+                   turn);
+    }
+  }
+  for (const MatrixType& type : hardware_matrices()) {
+    for (const Memory array : {Memory::GroupSharedU16, Memory::GroupSharedU64}) {
+      add_each_way(type, array, ++turn);
+    }
+    ++turn;
+  }
+}
+
 // 16 KiB of elements, which end in the last KiB that a shader may use.
 void add_large_arrays(Cases& cases) {
   std::size_t turn = 0;
@@ -219,6 +246,7 @@ Cases load_store_cases() {
   add_huge(cases);
   add_literals(cases);
   add_arrays(cases);
+  add_integer_arrays(cases);
   add_large_arrays(cases);
   return cases;
 }

@@ -96,8 +96,8 @@ void add_constants(Cases& cases) {
   }
 }
 
-// DXIL does not say whether an integer operand has a sign, so it must not matter, or be as in the
-// matrix.
+// Before Dialect::Signed, DXIL does not say whether an integer operand has a sign. Only the cases
+// of splat.sign depend on that; in the others it does not matter, or is as in the matrix.
 bool is_unambiguous(ComponentType from, Bits bits, ComponentType to) {
   return is_float(from) || is_unsigned(from) == is_unsigned(to) ||
          bits >> (8 * size_of(from) - 1) == 0;
@@ -124,7 +124,18 @@ std::vector<Bits> probes_for(Random& random, ComponentType from, ComponentType t
   return probes;
 }
 
-void plan_conversion(Plan& plan, const MatrixType& type, ComponentType from) {
+// All but a few have their top bit set, and so are another number with the other sign.
+std::vector<Bits> sign_probes(Random& random, ComponentType from, ComponentType /*to*/) {
+  const Bits top = Bits{1} << (8 * size_of(from) - 1);
+  const Bits ones = top | (top - 1);
+  std::vector<Bits> probes = {ones, top, top + 1, ones - 1, ones - 95, top - 1, 1};
+  while (probes.size() < kProbesPerSource) probes.push_back(top | random.below(top));
+  return probes;
+}
+
+using Probes = std::vector<Bits> (*)(Random& random, ComponentType from, ComponentType to);
+
+void plan_conversion(Plan& plan, const MatrixType& type, ComponentType from, Probes probes) {
   const std::string suffix = fmt::format("from_{}", name(from));
   const Region values = plan.input_vectors("values_" + suffix, {from, kProbesPerSource});
   const Region result = plan.output("result_" + suffix, type.component, type.shape,
@@ -136,7 +147,7 @@ void plan_conversion(Plan& plan, const MatrixType& type, ComponentType from) {
     plan.store(result, shader.splat("filled", type, value), i);
   });
   plan.data([=](Data& data) {
-    const Matrix given{from, values.shape, probes_for(data.random(), from, type.component)};
+    const Matrix given{from, values.shape, probes(data.random(), from, type.component)};
     data.put(values, given);
     for (std::uint32_t i = 0; i < kProbesPerSource; ++i) {
       data.expect(result, filled_with(result, from, given.bits[i]),
@@ -163,7 +174,7 @@ void add_conversions(Cases& cases) {
     for (const ComponentType from : sources.types)
       builder.checks({conversion_rule(from, type.component)});
     cases.push_back(builder.runs(groups_for(type.scope), [=](Plan& plan) {
-      for (const ComponentType from : sources.types) plan_conversion(plan, type, from);
+      for (const ComponentType from : sources.types) plan_conversion(plan, type, from, probes_for);
     }));
   };
   const std::vector<MatrixType> hardware = hardware_matrices();
@@ -183,6 +194,35 @@ void add_conversions(Cases& cases) {
   }
 }
 
+// Each source has a case of its own, because a dialect without the sign gets just some wrong.
+void add_signs(Cases& cases) {
+  constexpr std::array kSources = {I16, U16, I32, U32, I64, U64};
+  const std::vector<MatrixType> hardware = hardware_matrices();
+  std::size_t turn = 0;
+  for (const ComponentType component : kComponentTypes) {
+    ++turn;
+    const auto tile = std::ranges::find(hardware, component, &MatrixType::component);
+    const MatrixType type =
+        tile != hardware.end()
+            ? *tile
+            : MatrixType{component, {4, 5}, kUses[turn % 3], kUniformScopes[turn / 2 % 2]};
+    // The quick level has both signs of one width, and for a hardware tile that is 32 bits.
+    const std::uint32_t quick_size = tile != hardware.end() ? 4 : 2U << (turn % 3);
+    for (const ComponentType from : kSources) {
+      cases.push_back(
+          with_matrix({"splat.sign", "splat"}, type)
+              .with("sources", fmt::format("from_{}", name(from)))
+              .level(size_of(from) == quick_size ? Level::Quick : Level::Full)
+              .purpose("An integer with its top bit set keeps its own sign, whatever the matrix's.")
+              .checks({Rule::Splat, conversion_rule(from, component)})
+              .runs(groups_for(type.scope), [=](Plan& plan) {
+                if (is_unsigned(from) != is_unsigned(component)) plan.shader().need_sign_operands();
+                plan_conversion(plan, type, from, sign_probes);
+              }));
+    }
+  }
+}
+
 }  // namespace
 
 Cases splat_cases() {
@@ -190,6 +230,7 @@ Cases splat_cases() {
   add_values(cases);
   add_constants(cases);
   add_conversions(cases);
+  add_signs(cases);
   return cases;
 }
 

@@ -46,7 +46,7 @@ constexpr auto kRules = std::to_array<RuleText>({
      "Store writes a group-shared array at an offset and a stride that count the matrix's "
      "elements."},
     {SharedBits, kLoadAndStore, "shared-bits",
-     "A packed integer array holds a matrix of any type, with no conversion."},
+     "An array of integers holds the bits of a matrix of any type, with no conversion."},
     {SharedVectors, kLoadAndStore, "shared-vectors",
      "A group-shared array of vectors holds a matrix as the array of their scalars would."},
     {ThreadLayouts, kLoadAndStore, "thread-layouts",

@@ -18,24 +18,37 @@ enum class Memory : std::uint8_t {
   GroupSharedVectors,
   GroupSharedPacked,
   GroupSharedPackedVectors,
+  // Arrays of plain integers, which hold the bits of a matrix that is loaded or stored.
+  GroupSharedU16,
+  GroupSharedI32,
+  GroupSharedU64,
+  GroupSharedI16Vectors,
+  GroupSharedI64Vectors,
 };
 
 inline constexpr std::array kSharedMemories = {Memory::GroupShared, Memory::GroupSharedVectors,
                                                Memory::GroupSharedPacked,
                                                Memory::GroupSharedPackedVectors};
 
+inline constexpr std::array kIntegerArrays = {Memory::GroupSharedU16, Memory::GroupSharedI32,
+                                              Memory::GroupSharedU64, Memory::GroupSharedI16Vectors,
+                                              Memory::GroupSharedI64Vectors};
+
 std::string_view name(Memory memory);
+// The scalar of one of kIntegerArrays; none for any other memory.
+std::optional<ComponentType> integers_of(Memory memory);
 
 constexpr bool is_shared(Memory memory) {
   return memory >= Memory::GroupShared;
 }
 
-constexpr bool is_packed(Memory memory) {
+// Whether it is an array that holds the bits of a matrix of any type.
+constexpr bool holds_bits(Memory memory) {
   return memory >= Memory::GroupSharedPacked;
 }
 
 constexpr bool can_hold(Memory memory, ComponentType type) {
-  return !is_shared(memory) || is_packed(memory) || is_native(type);
+  return !is_shared(memory) || holds_bits(memory) || is_native(type);
 }
 
 // The simplest group-shared array that holds the type.
@@ -43,7 +56,7 @@ constexpr Memory shared_memory_for(ComponentType type) {
   return is_native(type) ? Memory::GroupShared : Memory::GroupSharedPacked;
 }
 
-// Adds the rules about packed arrays and arrays of vectors, where they apply.
+// Adds the rules about arrays of bits and arrays of vectors, where they apply.
 void check_array_rules(CaseBuilder& builder, Memory memory);
 
 // A region as the shader reaches it: in its buffer, or in a group-shared mirror of that.

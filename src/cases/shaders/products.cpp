@@ -240,6 +240,11 @@ void plan_product(Plan& plan, const OuterProduct& product, const Sampler& sample
   plan.accumulate(total,
                   plan.shader().outer_product("product", total.type, vectors[0], vectors[1]));
   plan.dispatch(product.groups);
+  // In every other pair of types the values are the same with either sign.
+  if (is_unsigned(left.type) && !is_unsigned(total.type) &&
+      size_of(total.type) > size_of(left.type)) {
+    plan.shader().need_sign_operands();
+  }
 
   // The threads take the place of K.
   const OperandRequest request{{left.type, right.type, total.type}, {m, count, n}, total.type};

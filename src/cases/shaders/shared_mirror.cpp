@@ -2,16 +2,21 @@
 
 namespace tilecheck::cases {
 
-SharedMirror::SharedMirror(Plan& plan, const Region& region, SharedForm form)
-    : plan_(plan), region_(region) {
-  const bool packed = form.packed || !is_native(region.type);
-  if (!packed) scalar_ = region.type;
-  scalars_ = plan.size_of(region.buffer) / size_of(scalar_);
+SharedMirror::SharedMirror(Plan& plan, const Region& region)
+    : SharedMirror(plan, region, is_native(region.type) ? std::optional(region.type) : std::nullopt,
+                   1) {}
+
+SharedMirror::SharedMirror(Plan& plan, const Region& region, std::optional<ComponentType> scalar,
+                           std::uint32_t width)
+    : plan_(plan),
+      region_(region),
+      scalar_(scalar.value_or(ComponentType::U32)),
+      scalars_(plan.size_of(region.buffer) / size_of(scalar_)) {
   kernel::Builder& shader = plan.shader();
   array_ = shader.shared_array({.name = region.name + "_shared",
-                                .scalar = packed ? std::nullopt : std::optional(scalar_),
-                                .width = form.width,
-                                .scalars = round_up(scalars_, form.width)});
+                                .scalar = scalar,
+                                .width = width,
+                                .scalars = round_up(scalars_, width)});
   shader.loop(
       "i", builtin(kernel::Builtin::GroupIndex), scalars_, plan.threads(), [&](const Expr& i) {
         shader.store(array_, i,

@@ -1,22 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "cases/framework/plan.h"
 
 namespace tilecheck::cases {
 
-struct SharedForm {
-  bool packed = false;  // An array of uint8_t4_packed. A type that is not native always has one.
-  std::uint32_t width = 1;  // Above 1, an array of vectors.
-};
-
 // A group-shared array that stands for a region's whole buffer, guards included. It is copied
 // scalar by scalar, so that what LinAlg does to it is checked without LinAlg.
 class SharedMirror {
  public:
-  // Declares the array, fills it from the buffer, and ends with a barrier.
-  SharedMirror(Plan& plan, const Region& region, SharedForm form = {});
+  // Declares the array, fills it from the buffer, and ends with a barrier. `scalar` and `width` are
+  // those of a kernel::SharedArray.
+  SharedMirror(Plan& plan, const Region& region, std::optional<ComponentType> scalar,
+               std::uint32_t width);
+  // An array of the region's own scalars, or a packed one if its type is not native.
+  SharedMirror(Plan& plan, const Region& region);
 
   kernel::SharedId array() const { return array_; }
   // Of the region's matrix, counted in its elements.
@@ -27,8 +27,8 @@ class SharedMirror {
  private:
   Plan& plan_;
   Region region_;
-  ComponentType scalar_ = ComponentType::U32;
-  std::uint32_t scalars_ = 0;
+  ComponentType scalar_;
+  std::uint32_t scalars_;
   kernel::SharedId array_{};
 };
 

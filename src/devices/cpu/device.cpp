@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "caps/applicability.h"
-#include "devices/cpu/engine/group_shared_rules.h"
 #include "devices/cpu/engine/scheduler.h"
 #include "devices/cpu/faults/fault.h"
 #include "devices/cpu/linalg/addressing.h"
 #include "devices/cpu/observer.h"
+#include "program/group_shared_rules.h"
 #include "support/add_once.h"
 #include "support/error.h"
 #include "support/version.h"

@@ -287,6 +287,13 @@ std::vector<const llvm::Function*> read_entry_points(Shader& shader, const llvm:
   return functions;
 }
 
+std::optional<Dialect> dialect_of(const Module& module) {
+  const bool is_open = module.dialects.contains(Dialect::Preview) &&
+                       !(module.dialects & kMainDialects).empty() &&
+                       module.compiler.find(kReleasedPreview) == std::string::npos;
+  return is_open ? std::nullopt : std::optional(module.dialects.oldest());
+}
+
 }  // namespace
 
 void check_bitcode(const Container& container) {
@@ -334,6 +341,9 @@ Module read_bitcode(const Container& container, Purpose purpose) {
   }
 
   MatrixTypes matrices = read_matrix_types(*module);
+  for (const auto& [llvm_type, matrix] : matrices) {
+    if (matrix.component == ComponentType::BFloat16) narrow_dialects(result, kMainDialects);
+  }
   const auto functions = read_entry_points(shader, *module, matrices, purpose);
   // From Shader Model 6.6 on, the quads of a group with two even dimensions are squares.
   const auto& threads = result.program.threads;
@@ -348,9 +358,7 @@ Module read_bitcode(const Container& container, Purpose purpose) {
     }
     translate_function(*function, shader, out, values, purpose);
   }
-  if (!result.dialect && result.compiler.find(kReleasedPreview) != std::string::npos) {
-    result.dialect = Dialect::Preview;
-  }
+  result.dialect = dialect_of(result);
   if (functions.empty()) result.program.blocks.emplace_back();
   return std::move(result);
 }

@@ -13,6 +13,7 @@
 #include <filesystem>
 
 #include "dxil/llvm/bitcode.h"
+#include "dxil/llvm/debug_info.h"
 #include "support/error.h"
 
 namespace tilecheck::dxil {
@@ -20,7 +21,6 @@ namespace {
 
 using llvm::cast;
 using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
 using llvm::isa;
 using program::ArrayAccess;
 using program::Combiner;
@@ -145,27 +145,6 @@ void check_same_origin(const Operand& a, const Operand& b) {
   }
 }
 
-// Debug information may be corrupt, so its nodes are cast with care.
-std::string_view file_name_of(const llvm::DILocation& location) {
-  const auto* scope = dyn_cast_or_null<llvm::DIScope>(location.getRawScope());
-  const auto* file =
-      scope != nullptr ? dyn_cast_or_null<llvm::DIFile>(scope->getRawFile()) : nullptr;
-  return file != nullptr ? std::string_view(file->getFilename()) : "";
-}
-
-// The innermost frame that is not in the LinAlg header.
-const llvm::DILocation* users_frame(const llvm::DILocation* frame) {
-  constexpr int kDeepestInlining = 64;
-  for (int depth = 0; depth < kDeepestInlining; ++depth) {
-    const auto* caller = dyn_cast_or_null<llvm::DILocation>(frame->getRawInlinedAt());
-    const std::string_view file = file_name_of(*frame);
-    if (caller == nullptr || !(file.ends_with("dx/linalg.h") || file.ends_with("dx\\linalg.h")))
-      break;
-    frame = caller;
-  }
-  return frame;
-}
-
 class Translator {
  public:
   Translator(Shader& shader, Emitter& out, ValueTable& values, Purpose purpose)
@@ -201,11 +180,9 @@ class Translator {
   }
 
   program::SourceLocation location_of(const llvm::Instruction& instruction) {
-    const auto* innermost =
-        dyn_cast_or_null<llvm::DILocation>(instruction.getDebugLoc().getAsMDNode());
-    if (innermost == nullptr) return {};
-    const llvm::DILocation& frame = *users_frame(innermost);
-    const std::string_view name = file_name_of(frame);
+    const llvm::DILocation* frame = users_frame(instruction);
+    if (frame == nullptr) return {};
+    const std::string_view name = file_name_of(*frame);
     const auto [entry, is_new] = files_.try_emplace(name);
     if (is_new) {
       auto& files = program_.files;
@@ -216,7 +193,7 @@ class Translator {
       entry->second = static_cast<std::uint32_t>(found - files.begin());
       if (found == files.end()) files.push_back({std::string(name)});
     }
-    return {entry->second, frame.getLine(), frame.getColumn()};
+    return {entry->second, frame->getLine(), frame->getColumn()};
   }
 
   // Does the work for one instruction. Inspection goes on past anything but a LinAlg operation,
@@ -233,8 +210,8 @@ class Translator {
         reason += fmt::format(" ({}:{})", program_.files[location.file].name, location.line);
       }
       const auto operation = operation_of(instruction);
-      const bool is_linalg = operation && operation->name.starts_with("linAlg");
-      note_unsupported(shader_.module, is_linalg ? Purpose::Execute : purpose_, reason);
+      const bool is_needed = operation && is_linalg(operation->name);
+      note_unsupported(shader_.module, is_needed ? Purpose::Execute : purpose_, reason);
       stand_in_for(instruction);
     }
   }
@@ -270,7 +247,8 @@ class Translator {
         return result(out_.extract(number(0), out_.resize(Scalar::I32, number(1))));
       case Llvm::InsertElement: return insert(cast<llvm::InsertElementInst>(instruction));
       case Llvm::ShuffleVector: return result(shuffle(cast<llvm::ShuffleVectorInst>(instruction)));
-      case Llvm::ExtractValue: return result(member(cast<llvm::ExtractValueInst>(instruction)));
+      case Llvm::ExtractValue: return member(cast<llvm::ExtractValueInst>(instruction));
+      case Llvm::InsertValue: return with_member(cast<llvm::InsertValueInst>(instruction));
       case Llvm::Select: return select(cast<llvm::SelectInst>(instruction));
       case Llvm::PHI: return parameters(cast<llvm::PHINode>(instruction));
       case Llvm::Alloca: return allocate(cast<llvm::AllocaInst>(instruction));
@@ -349,10 +327,21 @@ class Translator {
         std::move(mask));
   }
 
-  ValueId member(const llvm::ExtractValueInst& instruction) {
-    const Operand& aggregate = values_.operand(*instruction.getAggregateOperand());
-    if (aggregate.kind != Kind::Struct) refuse("looking inside a matrix or a handle");
-    return aggregate.values.at(instruction.getIndices()[0]);
+  Operand member(const llvm::ExtractValueInst& instruction) {
+    const llvm::Value& aggregate = *instruction.getAggregateOperand();
+    const auto [first, count] = values_.member_of(*aggregate.getType(), instruction.getIndices());
+    const Values& whole = values_.operand(aggregate).values;
+    Operand part{values_.kind_of(*instruction.getType())};
+    for (std::size_t i = 0; i < count; ++i) part.values.push_back(whole.at(first + i));
+    return part;
+  }
+
+  Operand with_member(const llvm::InsertValueInst& instruction) {
+    const auto [first, count] = values_.member_of(*instruction.getType(), instruction.getIndices());
+    Operand whole = values_.operand(*instruction.getAggregateOperand());
+    const Values& part = values_.operand(*instruction.getInsertedValueOperand()).values;
+    for (std::size_t i = 0; i < count; ++i) whole.values.at(first + i) = part.at(i);
+    return whole;
   }
 
   Operand select(const llvm::SelectInst& instruction) {
@@ -394,30 +383,39 @@ class Translator {
 
   Operand load(const llvm::LoadInst& instruction) {
     const Operand& pointer = values_.operand(*instruction.getPointerOperand());
-    const Kind kind = values_.kind_of(*instruction.getType());
-    const Type type = values_.type_of(*instruction.getType());
-    if (kind == Kind::Pointer) refuse("a pointer in memory");
+    Operand loaded{values_.kind_of(*instruction.getType())};
+    for (const auto& [type, offset] : values_.places_of(*instruction.getType())) {
+      loaded.values.push_back(
+          load(pointer.array, out_.apply(Op::Add, pointer.values[0], offset), type));
+    }
+    return loaded;
+  }
 
-    // Unoptimised code passes its values through selects on such constants, to keep them visible.
-    const program::Array& array = program_.arrays[index_of(pointer.array)];
-    const auto offset = out_.known(pointer.values[0]);
+  // Unoptimised code passes its values through selects on constants in memory, to keep them
+  // visible. Folding such a load removes the select.
+  ValueId load(program::ArrayId id, ValueId place, const Type& type) {
+    const program::Array& array = program_.arrays[index_of(id)];
+    const auto offset = out_.known(place);
     const std::size_t size = size_of(type.scalar) * type.length;
-    if (array.space == program::ArraySpace::Constant && kind == Kind::Number && offset &&
+    if (array.space == program::ArraySpace::Constant && !type.matrix && offset &&
         *offset + size <= array.initial.size()) {
       const std::uint8_t* start = &array.initial[*offset];
-      return {kind, {out_.constant(type, Bytes(start, start + size))}};
+      return out_.constant(type, Bytes(start, start + size));
     }
-    return {kind, {out_.emit(Op::ArrayLoad, type, pointer.values, ArrayAccess{pointer.array})}};
+    return out_.emit(Op::ArrayLoad, type, {place}, ArrayAccess{id});
   }
 
   Operand store(const llvm::StoreInst& instruction) {
     const llvm::Value& value = *instruction.getValueOperand();
     // This marks the start or the end of a variable's life.
     if (isa<llvm::UndefValue>(value) && value.getType()->isAggregateType()) return {};
-    if (value.getType()->isPointerTy()) refuse("a pointer in memory");
+    const auto places = values_.places_of(*value.getType());
     const Operand& pointer = values_.operand(*instruction.getPointerOperand());
-    out_.perform(Op::ArrayStore, {pointer.values[0], values_.single(value)},
-                 ArrayAccess{pointer.array});
+    const Values& stored = values_.operand(value).values;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const ValueId place = out_.apply(Op::Add, pointer.values[0], places[i].offset);
+      out_.perform(Op::ArrayStore, {place, stored.at(i)}, ArrayAccess{pointer.array});
+    }
     return {};
   }
 
@@ -502,6 +500,7 @@ class Translator {
 void translate_function(const llvm::Function& function, Shader& shader, Emitter& out,
                         ValueTable& values, Purpose purpose) {
   Translator(shader, out, values, purpose).translate(function);
+  name_variables(function, values, shader.module.program);
 }
 
 bool uses_quads(const llvm::Function& function) {

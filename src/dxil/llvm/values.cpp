@@ -21,6 +21,7 @@ using program::ArraySpace;
 using Kind = Operand::Kind;
 
 constexpr unsigned kGroupSharedAddressSpace = 3;
+constexpr std::size_t kMaxMembers = 1024;  // Of a struct or an array that is a value.
 
 [[noreturn]] void refuse_type(const llvm::Type& type) {
   std::string text = "the type ";
@@ -33,6 +34,15 @@ void check_array_size(std::uint64_t size) {
   if (size <= program::kMaxArrayBytes) return;
   throw InputError(fmt::format("the shader's arrays take more than the limit of {} bytes",
                                program::kMaxArrayBytes));
+}
+
+// Of a struct or an array.
+std::uint64_t member_count(const llvm::Type& type) {
+  return type.isArrayTy() ? type.getArrayNumElements() : type.getStructNumElements();
+}
+
+const llvm::Type& member_type(const llvm::Type& type, std::uint64_t index) {
+  return *type.getContainedType(type.isArrayTy() ? 0 : static_cast<unsigned>(index));
 }
 
 // LLVM's reader and verifier both accept an aggregate whose members are of other types.
@@ -81,7 +91,7 @@ std::string source_name(std::string_view symbol) {
 Kind ValueTable::kind_of(const llvm::Type& type) const {
   if (type.isPointerTy()) return Kind::Pointer;
   const auto* structure = llvm::dyn_cast<llvm::StructType>(&type);
-  if (structure == nullptr) return Kind::Number;
+  if (structure == nullptr) return type.isArrayTy() ? Kind::Struct : Kind::Number;
   if (matrices_.contains(&type)) return Kind::Matrix;
   return structure->hasName() && structure->getName() == "dx.types.Handle" ? Kind::Handle
                                                                            : Kind::Struct;
@@ -101,11 +111,41 @@ std::vector<Type> ValueTable::types_of(const llvm::Type& type) const {
   if (type.isVoidTy()) return {};
   if (kind_of(type) != Kind::Struct) return {type_of(type)};
   std::vector<Type> members;
-  for (const llvm::Type* member : type.subtypes()) {
-    if (kind_of(*member) != Kind::Number) refuse_type(type);
-    members.push_back(type_of(*member));
+  for (std::uint64_t i = 0; i < member_count(type); ++i) {
+    const llvm::Type& member = member_type(type, i);
+    if (member.isPointerTy()) refuse_type(type);
+    const std::vector<Type> inner = types_of(member);
+    members.insert(members.end(), inner.begin(), inner.end());
+    if (inner.empty() || members.size() > kMaxMembers) refuse_type(type);
   }
   return members;
+}
+
+ValueTable::Span ValueTable::member_of(const llvm::Type& aggregate,
+                                       std::span<const unsigned> indices) const {
+  const llvm::Type* type = &aggregate;
+  Span span{0, types_of(aggregate).size()};
+  for (const unsigned index : indices) {
+    if (kind_of(*type) != Kind::Struct) refuse("looking inside a matrix or a handle");
+    for (unsigned i = 0; i < index; ++i) span.first += types_of(member_type(*type, i)).size();
+    type = &member_type(*type, index);
+    span.count = types_of(*type).size();
+  }
+  return span;
+}
+
+std::vector<ValueTable::Place> ValueTable::places_of(const llvm::Type& type) {
+  const Layout& layout = layout_of(type);
+  if (kind_of(type) != Kind::Struct) return {{layout.element}};
+  std::vector<Place> places;
+  places.reserve(types_of(type).size());
+  for (std::uint64_t i = 0; i < member_count(type); ++i) {
+    const llvm::Type& member = member_type(type, i);
+    const std::uint64_t start =
+        type.isArrayTy() ? i * layout_of(member).size : layout.member_offsets[i];
+    for (const auto& [inner, offset] : places_of(member)) places.push_back({inner, start + offset});
+  }
+  return places;
 }
 
 void ValueTable::define(const llvm::Value& value, Operand operand) {
@@ -146,13 +186,19 @@ Operand ValueTable::translate_constant(const llvm::Constant& constant) {
     return operand(*cast->getPointerOperand());
   }
   if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue()) return zeros(type);
-  if (const auto* structure = llvm::dyn_cast<llvm::ConstantStruct>(&constant)) {
-    if (kind_of(type) != Kind::Struct) refuse_type(type);
+  if (kind_of(type) == Kind::Struct) {
     check_members(constant);
     Operand members{Kind::Struct};
-    for (const llvm::Use& member : structure->operands()) members.values.push_back(single(*member));
+    members.values.reserve(types_of(type).size());
+    for (unsigned i = 0; i < member_count(type); ++i) {
+      const llvm::Constant* member = constant.getAggregateElement(i);
+      if (member == nullptr) refuse("a constant expression");
+      const Values& inner = operand(*member).values;
+      members.values.insert(members.values.end(), inner.begin(), inner.end());
+    }
     return members;
   }
+  if (kind_of(type) != Kind::Number) refuse_type(type);
   const Type number = type_of(type);
   Bytes bytes(layout_of(type).size);
   write_constant(constant, bytes.data());
@@ -192,8 +238,8 @@ const ValueTable::Layout& ValueTable::layout_of(const llvm::Type& type) {
     check_array_size(type.getArrayNumElements());
     layout.size *= type.getArrayNumElements();
   } else if (kind_of(type) == Kind::Struct) {
-    for (const llvm::Type* member_type : type.subtypes()) {
-      const Layout& member = layout_of(*member_type);
+    for (const llvm::Type* subtype : type.subtypes()) {
+      const Layout& member = layout_of(*subtype);
       if (layout.member_offsets.empty()) layout.element = member.element;
       if (member.element.matrix != layout.element.matrix) refuse_type(type);
       layout.member_offsets.push_back(round_up(layout.size, member.alignment));

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -31,8 +33,22 @@ class ValueTable {
   Operand::Kind kind_of(const llvm::Type& type) const;
   // The type of a number, a matrix, a handle or a pointer's offset.
   Type type_of(const llvm::Type& type) const;
-  // The same for each member of a struct; nothing for void.
+  // The same for each innermost member of a struct or an array; nothing for void.
   std::vector<Type> types_of(const llvm::Type& type) const;
+
+  struct Span {
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
+  // Which of those innermost members the indices of extractvalue or insertvalue name.
+  Span member_of(const llvm::Type& aggregate, std::span<const unsigned> indices) const;
+
+  struct Place {
+    Type type;
+    std::uint64_t offset = 0;
+  };
+  // Where each of them lies in memory.
+  std::vector<Place> places_of(const llvm::Type& type);
 
   bool has(const llvm::Value& value) const { return operands_.contains(&value); }
   void define(const llvm::Value& value, Operand operand);

@@ -73,8 +73,13 @@ TEST(Builder, RefusesWhatTheProposalForbids) {
          k.multiply("c", F16, k.splat("a", {F16, {8, 16}, MatrixUse::A}, 0),
                     k.splat("b", {F16, {8, 16}, MatrixUse::B}, 0));
        }},
-      {"32-bit integers",
+      {"or integers",
        [](Shader& k) { k.load_matrix("m", kTile, {k.shared_array({"s", F16, 1, 512}), 0, 16}); }},
+      {"or is packed",
+       [](Shader& k) {
+         k.interlocked_accumulate(k.splat("m", kTile, 1),
+                                  {k.shared_array({"s", U16, 1, 512}), 0, 16});
+       }},
       {"32 KiB", [](Shader& k) { k.shared_array({"s", F64, 1, 4097}); }},
       {"one type", [](Shader& k) { k.declare("x", constant(I32, 1) + 1); }},
       {"exact in its type", [](Shader& k) { k.declare("x", constant(F16, 2049)); }},

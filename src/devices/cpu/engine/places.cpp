@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "devices/cpu/engine/group_shared_rules.h"
 #include "program/component.h"
+#include "program/group_shared_rules.h"
 #include "support/error.h"
 
 namespace tilecheck::cpu {
@@ -36,11 +36,11 @@ Place group_shared_place(Wave& wave, const Step& step, std::uint32_t lane) {
   const Memory array = array_memory(wave, access.array);
   const std::uint64_t base = std::min<std::uint64_t>(operands.handle, array.size);
 
-  const ComponentType stored =
-      group_shared_type(wave.launch.group_shared_rules, element.scalar, access.target);
+  const auto [stored, unit] =
+      shared_storage(wave.launch.program, *step.instruction, wave.launch.group_shared_rules);
   Place place = buffer_place({array.data + base, array.size - base}, operands, stored);
-  place.offset *= size_of(stored);
-  place.stride *= size_of(stored);
+  place.offset *= unit;
+  place.stride *= unit;
   place.array_element =
       VectorType{component_type(element.scalar, program::Sign::Unsigned), element.length};
   return place;

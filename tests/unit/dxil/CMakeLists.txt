@@ -1,0 +1,3 @@
+if(TILECHECK_DXIL)
+  tilecheck_unit_tests(USES dxil)
+endif()
