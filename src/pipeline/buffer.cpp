@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 
 #include "oracle/encoding.h"
+#include "pipeline/data_file.h"
 #include "support/error.h"
 #include "support/overloaded.h"
 #include "support/random.h"
@@ -48,30 +48,11 @@ Bytes randomised(const Buffer& buffer, const RandomFill& fill, std::uint32_t arr
   return bytes;
 }
 
-Bytes loaded(const Buffer& buffer, const DataFile& data, std::uint32_t array_index) {
-  const ComponentType type = component_of(buffer.format);
-  const std::uint64_t count = buffer.size / size_of(type);
-  Bytes stored(count * size_of(data.stored));
-  std::ifstream file(data.path, std::ios::binary);
-  file.seekg(static_cast<std::streamoff>(data.data_offset + array_index * stored.size()));
-  file.read(reinterpret_cast<char*>(stored.data()), static_cast<std::streamsize>(stored.size()));
-  if (!file) throw InputError(fmt::format("{}: cannot read {}", buffer.origin, data.path.string()));
-  if (data.stored == type) return stored;
-
-  Bytes bytes(buffer.size);
-  for (std::uint64_t i = 0; i < count; ++i) {
-    const oracle::Bits given = oracle::read_element(data.stored, stored, i * size_of(data.stored));
-    const oracle::Number value = oracle::decode(data.stored, given);
-    const auto bits = is_float(type) ? round_to(type, oracle::to_double(value))
-                                     : oracle::encode_exactly(type, value);
-    if (!bits) {
-      throw InputError(fmt::format("{}: element {} of {} is {}, which does not fit {}",
-                                   buffer.origin, array_index * count + i, data.path.string(),
-                                   oracle::value_text(data.stored, given), name(buffer.format)));
-    }
-    oracle::write_element(type, bytes, i * size_of(type), *bits);
-  }
-  return bytes;
+Bytes loaded(const Buffer& buffer, const DataFile& data, std::uint32_t array_index) try {
+  return data.reader->element(array_index);
+} catch (const InputError& error) {
+  throw InputError(
+      fmt::format("{}: cannot use {}: {}", buffer.origin, data.path.string(), error.what()));
 }
 
 }  // namespace

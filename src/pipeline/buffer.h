@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -23,12 +24,12 @@ struct RandomFill {
   bool whole_numbers = false;
 };
 
-// A raw or .npy file, whose header has been checked.
+class DataReader;
+
+// A file whose header has been checked.
 struct DataFile {
   std::filesystem::path path;
-  std::uint64_t data_offset = 0;
-  // Differs from the buffer's type if the file's numbers are to be rounded to it.
-  ComponentType stored = ComponentType::U8;
+  std::shared_ptr<DataReader> reader;
 };
 
 // Only listed data is held, so that every size is checked before anything large is allocated.

@@ -123,10 +123,10 @@ std::optional<double> parse_number(std::string_view text) {
   return parse_float(text, std::strtod);
 }
 
-std::optional<std::uint64_t> round_to(ComponentType type, double value) {
+std::optional<std::uint64_t> round_to(ComponentType type, const oracle::Number& value) {
   const oracle::Bits bits = oracle::encode(type, value);
   const oracle::Number rounded = oracle::decode(type, bits);
-  if (rounded.is_finite() != std::isfinite(value) || rounded.is_nan() != std::isnan(value)) {
+  if (rounded.is_finite() != value.is_finite() || rounded.is_nan() != value.is_nan()) {
     return std::nullopt;
   }
   return bits;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "oracle/number.h"
 #include "spec/component_type.h"
 
 // How a buffer's values are written in a pipeline file.
@@ -55,7 +56,7 @@ std::optional<double> parse_number(std::string_view text);
 // The bits of a value, rounded to nearest even. None if it is malformed or does not fit.
 std::optional<std::uint64_t> parse_value(Format format, std::string_view text);
 // None if a finite value overflows, or if the type has no such infinity.
-std::optional<std::uint64_t> round_to(ComponentType type, double value);
+std::optional<std::uint64_t> round_to(ComponentType type, const oracle::Number& value);
 // For a message: "whole numbers from 0 to 255".
 std::string accepted_values(Format format);
 // What parse_value reads back, apart from the payload of a NaN.

@@ -1,28 +1,45 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "pipeline/file_part.h"
 #include "spec/component_type.h"
 
 // The header of NumPy's .npy format.
 namespace tilecheck::pipeline {
 
-inline constexpr std::size_t kMaxNpyHeaderBytes = 65536;
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+// The type of an array's items, as a run of equal scalars: a complex number has two.
+struct NpyType {
+  enum class Kind : std::uint8_t {
+    Numbers,
+    Bools,
+    Bare,   // Bytes of no stated type, which is how NumPy saves most types of ml_dtypes.
+    Mixed,  // Records of unlike fields, or with gaps. Each byte counts as a scalar.
+  };
+
+  Kind kind = Kind::Numbers;
+  ComponentType component = ComponentType::U8;  // Of numbers.
+  std::uint64_t scalar_bytes = 1;
+  std::uint64_t item_bytes = 1;
+  bool big_endian = false;
+};
 
 struct NpyHeader {
   std::uint64_t data_offset = 0;
-  std::uint64_t elements = 0;
-  std::uint32_t element_size = 0;
-  // None for bare bytes, which is how NumPy saves the types of ml_dtypes.
-  std::optional<ComponentType> type;
+  NpyType type;
+  std::vector<std::uint64_t> shape;  // Without the axes of length 1.
+  std::uint64_t items = 1;
+  bool fortran_order = false;
 };
 
-// `start` is the first bytes of the file. Throws InputError with the cause alone.
-NpyHeader read_npy_header(std::string_view start);
+// Throws InputError with the cause alone.
+NpyHeader read_npy_header(const FilePart& part);
 
 constexpr bool numpy_has(ComponentType type) {
   return !is_fp8(type) && type != ComponentType::BFloat16;

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <fstream>
+#include <memory>
 
 #include "oracle/encoding.h"
+#include "pipeline/data_file.h"
 #include "pipeline/limits.h"
-#include "pipeline/npy.h"
 #include "support/error.h"
 
 namespace tilecheck::pipeline {
@@ -66,51 +66,20 @@ RandomFill read_random_fill(const Node& node, Format format) {
   return fill;
 }
 
-// Numbers are converted, except where the file can only mean the format's bits.
-ComponentType stored_type(const NpyHeader& header, Format format) {
-  const ComponentType type = component_of(format);
-  const bool same_size = header.element_size == size_of(type);
-  if (header.type && !is_hex(format) &&
-      (numpy_has(type) || !same_size || !is_unsigned(*header.type))) {
-    return *header.type;
+void read_data_file(const Node& node, const std::filesystem::path& folder, Buffer& buffer) {
+  const Node file = node["DataFile"];
+  DataRequest request{.path = folder / file.text(),
+                      .buffer_name = buffer.name,
+                      .format = buffer.format,
+                      .array_size = buffer.array_size};
+  if (const auto array = node.find("DataArray")) request.array = array->text();
+  try {
+    const auto reader = std::make_shared<DataReader>(request);
+    buffer.size = reader->element_bytes();
+    buffer.source = DataFile{request.path, reader};
+  } catch (const InputError& error) {
+    file.refuse(fmt::format("cannot use {}: {}", request.path.string(), error.what()));
   }
-  if (!same_size) {
-    throw InputError(fmt::format("its elements have {} bytes, but those of {} have {}",
-                                 header.element_size, name(format), size_of(type)));
-  }
-  return type;
-}
-
-void describe_data_file(const std::filesystem::path& path, Buffer& buffer) {
-  std::error_code error;
-  const std::uint64_t file_size = std::filesystem::file_size(path, error);
-  if (error) throw InputError(error.message());
-  DataFile data{.path = path, .stored = component_of(buffer.format)};
-  if (path.extension() == ".npy") {
-    std::string start(std::min<std::uint64_t>(file_size, kMaxNpyHeaderBytes), '\0');
-    std::ifstream file(path, std::ios::binary);
-    if (!file.read(start.data(), static_cast<std::streamsize>(start.size()))) {
-      throw InputError("it cannot be read");
-    }
-    const NpyHeader header = read_npy_header(start);
-    data.data_offset = header.data_offset;
-    data.stored = stored_type(header, buffer.format);
-    if (file_size != header.data_offset + header.elements * header.element_size) {
-      throw InputError(fmt::format("its header promises {} bytes of data, but it has {}",
-                                   header.elements * header.element_size,
-                                   file_size - header.data_offset));
-    }
-  }
-  const std::uint64_t bytes = file_size - data.data_offset;
-  const std::uint64_t unit = std::uint64_t{size_of(data.stored)} * buffer.array_size;
-  if (bytes % unit != 0) {
-    throw InputError(fmt::format("its {} bytes of data are not a multiple of {}", bytes, unit));
-  }
-  buffer.size = bytes / unit * size_of(buffer.format);
-  if (buffer.size > kMaxBufferBytes) {
-    throw InputError(fmt::format("it is larger than the limit of {} bytes", kMaxBufferBytes));
-  }
-  buffer.source = std::move(data);
 }
 
 void read_source(const Node& node, const std::filesystem::path& folder, Buffer& buffer) {
@@ -129,16 +98,12 @@ void read_source(const Node& node, const std::filesystem::path& folder, Buffer& 
                             yaml::excerpt(buffer.name)));
   }
   if (value && random) node.refuse("FillValue and FillRandom exclude each other");
+  if (node.find("DataArray") && !file) node.refuse("DataArray needs DataFile");
 
   if (data) {
     read_data(*data, buffer);
   } else if (file) {
-    const std::filesystem::path path = folder / file->text();
-    try {
-      describe_data_file(path, buffer);
-    } catch (const InputError& error) {
-      file->refuse(fmt::format("cannot use {}: {}", path.string(), error.what()));
-    }
+    read_data_file(node, folder, buffer);
   } else if (random) {
     buffer.source = read_random_fill(*random, buffer.format);
   } else {
@@ -164,7 +129,7 @@ std::uint64_t read_value(const Node& node, Format format) {
 Buffer read_buffer(const Node& node, const std::filesystem::path& folder) {
   if (const auto old = node.find("ZeroInitSize")) old->refuse("ZeroInitSize is now FillSize");
   node.allow_keys({"Name", "Format", "Channels", "Stride", "ArraySize", "Data", "DataFile",
-                   "FillSize", "FillValue", "FillRandom", "OutputProps"});
+                   "DataArray", "FillSize", "FillValue", "FillRandom", "OutputProps"});
   Buffer buffer{.origin = node.origin(),
                 .name = std::string(node["Name"].text()),
                 .format = read_format(node["Format"])};

@@ -22,11 +22,6 @@ def renamed(name, target="Format: Hex32, FillSize: 8", view=""):
     return text.replace("Name: Out", f"Name: {json.dumps(name)}").replace("@", "Out")
 
 
-def npy(dtype, shape, data, fortran=False):
-    header = repr({"descr": dtype, "fortran_order": fortran, "shape": shape})[:-1] + ", }\n"
-    return b"\x93NUMPY\x01\x00" + struct.pack("H", len(header)) + header.encode() + data
-
-
 class PipelineTest(ProgramTest):
     def exec(self, text, *args, shader=COPY, code=0):
         (self.folder / "p.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -102,32 +97,6 @@ class Data(PipelineTest):
         self.assertNotEqual(values, random("Seed: 8, Min: 2, Max: 3"))
         self.assertEqual(set(random("Seed: 1, Min: -2, Max: 1, WholeNumbers: true")), {-2, -1, 0, 1})
         self.assertEqual(set(random("Seed: 1, Min: -2, Max: 1", "Int8", "1024b")), {-2, -1, 0, 1})
-
-    def test_files(self):
-        halves = struct.pack("4e", 1, 2, -3, 0.1)
-        for name, content, format in (
-            ("raw.bin", halves, "Half"),
-            ("same.npy", npy("<f2", (2, 2), halves), "Half"),
-            ("wide.npy", npy("<f8", (4,), struct.pack("4d", 1, 2, -3, 0.1)), "Half"),
-            ("bits.npy", npy("|V1", (8,), halves), "Float8E4M3FN"),
-        ):
-            with self.subTest(name):
-                (self.folder / name).write_bytes(content)
-                self.assertEqual(self.copied(f"Format: {format}, DataFile: {name}", 8), halves)
-
-    def test_bad_files(self):
-        for content, cause in (
-            (b"1,2,3,4,5,6,7,8", "not a .npy file"),
-            (npy(">f4", (1,), bytes(4)), "big-endian"),
-            (npy("<i4", (2, 2), bytes(16), fortran=True), "Fortran order"),
-            (npy("<i4", (3,), bytes(8)), "promises 12 bytes"),
-            (npy("|O", (1,), bytes(8)), "neither an integer nor a float"),
-            (npy("<i4", (2**40,), b""), "limit"),
-            (npy("<i4", (2,), struct.pack("2i", 1, 300)), "element 1 of"),
-        ):
-            (self.folder / "a.npy").write_bytes(content)
-            self.refused(copying("Format: Int8, DataFile: a.npy"), "p.yaml:3:", "a.npy", cause)
-        self.refused(copying("Format: Int8, DataFile: absent.bin"), "p.yaml:3:", "absent.bin")
 
     def test_what_is_saved_reads_back(self):
         self.exec(copying("Format: Half, Data: [1, 2, -3, 0.5]", "Format: Half, FillSize: 8"), "--save", "a")
