@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <tuple>
 #include <utility>
 
 #include "devices/cpu/linalg/element_size.h"
+#include "support/bytes.h"
 
 namespace tilecheck::cpu {
 namespace {
@@ -26,6 +28,13 @@ std::uint32_t opaque_position(OpaqueLayout opaque, Shape shape, Coordinate at) {
   return shape.elements() - 1 - (at.row * shape.columns + at.column);
 }
 
+std::uint32_t position_in(OpaqueLayout opaque, MatrixLayout layout, Shape shape, Coordinate at) {
+  // OuterProductOptimal is MulOptimal of the transpose.
+  const bool across = is_transposed(layout) == (stored_layout(layout) == MatrixLayout::MulOptimal);
+  return across ? opaque_position(opaque, shape.transposed(), {at.column, at.row})
+                : opaque_position(opaque, shape, at);
+}
+
 // For each element in row order, its position in an optimal layout.
 const std::vector<std::uint32_t>& opaque_positions(OpaqueLayout opaque, MatrixLayout layout,
                                                    Shape shape) {
@@ -34,13 +43,10 @@ const std::vector<std::uint32_t>& opaque_positions(OpaqueLayout opaque, MatrixLa
   const std::tuple wanted(opaque, layout, shape);
   if (std::exchange(cached, wanted) == wanted) return positions;
 
-  // OuterProductOptimal is MulOptimal of the transpose.
-  const bool across = is_transposed(layout) == (stored_layout(layout) == MatrixLayout::MulOptimal);
   positions.clear();
   for (std::uint32_t row = 0; row < shape.rows; ++row) {
     for (std::uint32_t column = 0; column < shape.columns; ++column) {
-      positions.push_back(across ? opaque_position(opaque, shape.transposed(), {column, row})
-                                 : opaque_position(opaque, shape, {row, column}));
+      positions.push_back(position_in(opaque, layout, shape, {row, column}));
     }
   }
   return positions;
@@ -137,6 +143,40 @@ void write_elements(const std::uint8_t* elements, Shape shape, const Place& plac
       [elements, memory = place.memory.data](std::size_t dense, std::uint64_t at, auto size) {
         std::memcpy(memory + at, elements + dense, size);
       });
+}
+
+bool copy_between(Shape shape, const Place& destination, const Place& source,
+                  const Choices& choices) {
+  constexpr std::uint32_t kTile = 64;  // A transposition then stays in the cache.
+  const Runs written = runs_of(shape, destination);
+  const Runs read = runs_of(shape, source);
+  if (!fits(written, destination) || !fits(read, source) ||
+      (written.count > 1 && written.stride < written.bytes)) {
+    return false;
+  }
+  std::uint8_t* const to = destination.memory.data + destination.offset;
+  const std::uint8_t* from = source.memory.data + source.offset;
+  Bytes original;
+  if (std::less<>()(from, to + written.extent()) && std::less<>()(to, from + read.extent())) {
+    original.assign(from, from + read.extent());
+    from = original.data();
+  }
+  with_element_size(size_of(source.stored), [&](auto size) {
+    const auto address = [&](const Place& place, Coordinate at) -> std::uint64_t {
+      if (place.layout == MatrixLayout::RowMajor) return at.row * place.stride + at.column * size;
+      if (place.layout == MatrixLayout::ColMajor) return at.column * place.stride + at.row * size;
+      return position_in(choices.opaque_layout, place.layout, shape, at) * size;
+    };
+    for (std::uint32_t left = 0; left < shape.columns; left += kTile) {
+      const std::uint32_t right = std::min(left + kTile, shape.columns);
+      for (Coordinate at{0, left}; at.row < shape.rows; ++at.row) {
+        for (at.column = left; at.column < right; ++at.column) {
+          std::memcpy(to + address(destination, at), from + address(source, at), size);
+        }
+      }
+    }
+  });
+  return true;
 }
 
 }  // namespace tilecheck::cpu

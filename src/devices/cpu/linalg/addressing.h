@@ -26,4 +26,9 @@ void read_elements(std::uint8_t* elements, Shape shape, const Place& place, cons
 void write_elements(const std::uint8_t* elements, Shape shape, const Place& place,
                     const Choices& choices);
 
+// Moves a matrix from one layout to another with no copy between, as it may be very large. Does
+// nothing and gives false unless both places are in bounds and no two elements share their bytes.
+bool copy_between(Shape shape, const Place& destination, const Place& source,
+                  const Choices& choices);
+
 }  // namespace tilecheck::cpu

@@ -191,6 +191,7 @@ void Operations::convert_vectors(const Caller& /*caller*/, MutableVectors result
 }
 
 void Operations::convert_layout(Shape shape, const Place& destination, const Place& source) {
+  if (copy_between(shape, destination, source, choices_)) return;
   write_elements(read_stored(shape, source, choices_).data, shape, destination, choices_);
 }
 
