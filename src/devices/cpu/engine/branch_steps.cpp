@@ -50,7 +50,7 @@ void send(Wave& wave, const Jump& jump, LaneMask lanes, Source source) {
 
 const Step* go_to(Wave& wave, const Step& from, std::uint32_t target) {
   const Step* const next = wave.launch.code.steps.data() + target;
-  if (next <= &from && --wave.turns_left == 0) return wave.stop(Stop::UsedItsTurn, next);
+  if (next <= &from && --wave.turns_left == 0) return wave.stop(Stop::KeepsLooping, next);
   return next;
 }
 

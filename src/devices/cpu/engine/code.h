@@ -79,6 +79,7 @@ struct Code {
   std::deque<Branch> branches;
   std::vector<NumberSlot> numbers;
   std::vector<MatrixType> matrices;
+  bool has_atomics = false;  // On buffers.
 };
 
 // A Thread matrix of use A or B stays in memory until it is multiplied: its register holds the

@@ -2,6 +2,7 @@
 #include "devices/cpu/engine/block_order.h"
 #include "devices/cpu/engine/code.h"
 #include "devices/cpu/engine/hoisting.h"
+#include "devices/cpu/engine/ordering_steps.h"
 #include "devices/cpu/engine/steps.h"
 #include "devices/cpu/observer.h"
 
@@ -28,15 +29,17 @@ void choose_functions(Step& step, const program::Program& program) {
   choose_thread_operation(step, program);
 }
 
-void add_instruction(Code& code, Step step, const Observer* observer) {
+void add_instruction(Code& code, Step step, const OrderingSteps& ordering,
+                     const Observer* observer) {
   choose_functions(step, *code.program);
-  const auto add_watch = [&](StepFunction notify) {
+  const auto add_beside = [&](StepFunction function) {
     code.steps.push_back(step);
-    code.steps.back().run = notify;
+    code.steps.back().run = function;
   };
-  if (observer != nullptr && observer->watches_before(*step.instruction)) add_watch(notify_before);
+  if (const StepFunction wait = ordering.before(*step.instruction)) add_beside(wait);
+  if (observer != nullptr && observer->watches_before(*step.instruction)) add_beside(notify_before);
   code.steps.push_back(step);
-  if (observer != nullptr && observer->watches_after(*step.instruction)) add_watch(notify_after);
+  if (observer != nullptr && observer->watches_after(*step.instruction)) add_beside(notify_after);
 }
 
 }  // namespace
@@ -48,6 +51,8 @@ Code compile(const program::Program& program, const Observer* observer) {
   if (observer == nullptr) hoist_invariants(order, program);
   const Allocation allocation(order, code);
 
+  const OrderingSteps ordering(program);
+  code.has_atomics = ordering.has_atomics();
   std::vector<std::uint32_t> first_steps;
   for (std::uint32_t block = 0; block < order.blocks.size(); ++block) {
     first_steps.push_back(static_cast<std::uint32_t>(code.steps.size()));
@@ -61,7 +66,7 @@ Code compile(const program::Program& program, const Observer* observer) {
       }
       step.is_last_use =
           !step.operands.empty() && allocation.is_last_use(instruction.operands[0], block, i);
-      add_instruction(code, std::move(step), observer);
+      add_instruction(code, std::move(step), ordering, observer);
     }
 
     const program::Terminator& terminator = order.blocks[block].terminator;

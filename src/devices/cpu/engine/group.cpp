@@ -14,6 +14,8 @@ constexpr std::uint8_t kUnwritten = 0xcd;
 
 // A wave goes round its loops between this many times and twice as many before another may run.
 constexpr std::uint32_t kTurns = 512;
+// A wave that waits for the turn is held back for only so many of those: they may be waiting on it.
+constexpr std::uint32_t kPatience = 256;
 
 bool is_stopped(const Wave* wave, Stop why) {
   return wave != nullptr && wave->stopped == why;
@@ -34,13 +36,14 @@ void notify_rendezvous(Observer& observer, const std::vector<Wave*>& waves) {
 
 }  // namespace
 
-Group::Group(const Launch& launch)
+Group::Group(const Launch& launch, Turn& turn)
     : launch_(launch),
-      state_{.shared_memory = Scratch(launch.group_shared_bytes)},
+      state_{.turn = turn, .shared_memory = Scratch(launch.group_shared_bytes)},
       waves_(launch.wave_count) {}
 
 void Group::start(std::uint64_t number, std::uint64_t seed) {
   number_ = number;
+  state_.took_turn = false;
   random_ = Random(seed ^ Random(number).bits());
   for (std::size_t axis = 0; axis < 3; number /= launch_.groups[axis++]) {
     state_.id[axis] = static_cast<std::uint32_t>(number % launch_.groups[axis]);
@@ -62,16 +65,31 @@ Wave& Group::started(std::uint32_t index) {
   return *waves_[index];
 }
 
+void Group::run_ready() {
+  std::uint32_t patience = kPatience;
+  while (!ready_.empty()) {
+    const std::uint64_t draw = random_.bits();
+    std::swap(ready_[(draw >> 32) * ready_.size() >> 32], ready_.back());
+    const std::uint32_t index = ready_.back();
+    const Stop stop = started(index).run(kTurns + static_cast<std::uint32_t>(draw % kTurns));
+    if (stop != Stop::KeepsLooping) ready_.pop_back();
+    if (stop == Stop::Ended) spare_.push_back(std::exchange(waves_[index], nullptr));
+    if (stop == Stop::WaitsForTurn) waiting_for_turn_.push_back(index);
+    if (waiting_for_turn_.empty()) continue;
+    if (ready_.empty() || (stop == Stop::KeepsLooping && --patience == 0)) take_turn();
+  }
+}
+
+void Group::take_turn() {
+  state_.turn.take();
+  state_.took_turn = true;
+  ready_.insert(ready_.end(), waiting_for_turn_.begin(), waiting_for_turn_.end());
+  waiting_for_turn_.clear();
+}
+
 Group::Progress Group::run() {
   while (true) {
-    while (!ready_.empty()) {
-      const std::uint64_t draw = random_.bits();
-      std::swap(ready_[(draw >> 32) * ready_.size() >> 32], ready_.back());
-      const std::uint32_t index = ready_.back();
-      const Stop stop = started(index).run(kTurns + static_cast<std::uint32_t>(draw % kTurns));
-      if (stop != Stop::UsedItsTurn) ready_.pop_back();
-      if (stop == Stop::Ended) spare_.push_back(std::exchange(waves_[index], nullptr));
-    }
+    run_ready();
     team_.clear();
     for (Wave* wave : waves_) {
       if (is_stopped(wave, Stop::DelaysWrites)) return Progress::DelaysWrites;

@@ -13,7 +13,7 @@ namespace tilecheck::cpu {
 // again for group after group.
 class Group {
  public:
-  explicit Group(const Launch& launch);
+  Group(const Launch& launch, Turn& turn);
 
   void start(std::uint64_t number, std::uint64_t seed);
 
@@ -23,6 +23,8 @@ class Group {
 
  private:
   Wave& started(std::uint32_t index);
+  void run_ready();
+  void take_turn();
   void release_waiting();
 
   const Launch& launch_;
@@ -35,6 +37,7 @@ class Group {
   std::vector<Wave*> spare_;
   std::vector<Wave*> waves_;
   std::vector<std::uint32_t> ready_;
+  std::vector<std::uint32_t> waiting_for_turn_;
   std::vector<Wave*> team_;
 };
 

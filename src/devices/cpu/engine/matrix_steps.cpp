@@ -2,7 +2,6 @@
 // operands of the team's first active lane.
 
 #include <algorithm>
-#include <mutex>
 
 #include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/steps.h"
@@ -74,14 +73,10 @@ void load(Team team, const Step& step) {
 void store(Team team, const Step& step) {
   Wave& wave = *team.front();
   const MatrixReference to = matrix_reference(wave, step, wave.active.first());
-  const Resource& resource = wave.launch.resources[to.handle];
   const Matrix matrix = operand(team, step, 4);
-  const Place place = buffer_place(resource.writable, to, matrix.type.component);
-  if (step.instruction->op == Op::MatrixStore) {
-    return wave.launch.operations.store(wave.caller, matrix, place);
-  }
-  const std::lock_guard lock(*resource.atomics);
-  wave.launch.operations.accumulate_store(wave.caller, matrix, place);
+  if (step.instruction->op != Op::MatrixStore) return accumulate_to_buffer(wave, to, matrix);
+  const Memory& view = wave.launch.resources[to.handle].writable;
+  wave.launch.operations.store(wave.caller, matrix, buffer_place(view, to, matrix.type.component));
 }
 
 void load_group_shared(Team team, const Step& step) {
@@ -203,6 +198,16 @@ StepFunction lane_function(Op op) {
 }
 
 }  // namespace
+
+void accumulate_to_buffer(Wave& wave, const MatrixReference& to, const Matrix& matrix) {
+  const Resource& resource = wave.launch.resources[to.handle];
+  const auto add =
+      [operations = &wave.launch.operations, caller = wave.caller, type = matrix.type,
+       place = buffer_place(resource.writable, to, matrix.type.component)](ByteSpan elements) {
+        operations->accumulate_store(caller, {type, elements.data()}, place);
+      };
+  wave.group.turn.make_in_turn(resource.buffer, {matrix.data, bytes_of(matrix.type)}, add);
+}
 
 void choose_matrix_operation(Step& step, const program::Program& program) {
   const program::Instruction& instruction = *step.instruction;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <mutex>
 
 #include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/steps.h"
@@ -112,6 +111,18 @@ void store(Wave& wave, const Step& step, const Target<Address>& target, LaneMask
   });
 }
 
+// One lane's atomic. Exchanges have no function, and only one that compares has a comparand.
+template <typename Size>
+void combine(std::uint8_t* memory, std::uint8_t* old, ElementwiseFunction function,
+             const std::uint8_t* value, const std::uint8_t* comparand, Size size) {
+  std::memcpy(old, memory, size);
+  if (function != nullptr) {
+    function(memory, old, value, nullptr, 1);
+  } else if (comparand == nullptr || std::memcmp(old, comparand, size) == 0) {
+    std::memcpy(memory, value, size);
+  }
+}
+
 template <typename Address>
 void update(Wave& wave, const Step& step, const Target<Address>& target, LaneMask lanes,
             Combiner combiner) {
@@ -124,13 +135,45 @@ void update(Wave& wave, const Step& step, const Target<Address>& target, LaneMas
       std::uint8_t* const old = result + lane * size;
       std::memset(old, 0, size);
       if (memory == nullptr) return;
-      std::memcpy(old, memory, size);
-      if (step.elementwise != nullptr) {
-        step.elementwise(memory, old, value.element(lane), nullptr, 1);
-      } else if (!compares || std::memcmp(old, comparand.element(lane), size) == 0) {
-        std::memcpy(memory, value.element(lane), size);
-      }
+      combine(memory, old, step.elementwise, value.element(lane),
+              compares ? comparand.element(lane) : nullptr, size);
     });
+  });
+}
+
+// For an atomic whose result is unused.
+template <typename Address>
+void update_in_turn(Wave& wave, const Step& step, const Target<Address>& target, LaneMask lanes,
+                    std::size_t buffer) {
+  struct Update {
+    std::uint8_t* memory;
+    std::array<std::uint8_t, 8> value;
+    std::array<std::uint8_t, 8> comparand;
+  };
+  const bool compares =
+      step.instruction->get<program::BufferAccess>().atomic == Combiner::CompareExchange;
+  const Register& value = wave.number(step.operands[3]);
+  const Register& comparand = wave.number(step.operands.back());
+  with_element_size(value.shape().element_bytes, [&](auto size) {
+    std::array<Update, kMaxLanes> updates;
+    std::size_t count = 0;
+    target.for_each(lanes, 1, size, [&](std::uint32_t lane, std::size_t, std::uint8_t* memory) {
+      if (memory == nullptr) return;
+      Update& added = updates[count++] = {.memory = memory};
+      std::memcpy(added.value.data(), value.element(lane), size);
+      std::memcpy(added.comparand.data(), comparand.element(lane), size);
+    });
+    const ByteSpan listed(reinterpret_cast<const std::uint8_t*>(updates.data()),
+                          count * sizeof(Update));
+    wave.group.turn.make_in_turn(
+        buffer, listed, [function = step.elementwise, compares, size](ByteSpan bytes) {
+          std::array<std::uint8_t, 8> old{};
+          for (std::size_t at = 0; at < bytes.size(); at += sizeof(Update)) {
+            const auto one = read_unaligned<Update>(&bytes[at]);
+            combine(one.memory, old.data(), function, one.value.data(),
+                    compares ? one.comparand.data() : nullptr, size);
+          }
+        });
   });
 }
 
@@ -205,9 +248,10 @@ const Step* access_buffer(Wave& wave, const Step& step) {
       load(wave, step, target, lanes, agree ? Lanes::Agree : Lanes::Differ);
     } else if constexpr (kOp == Op::BufferStore) {
       store(wave, step, target, lanes);
-    } else {
-      const std::lock_guard lock(*resource.atomics);
+    } else if (wave.group.turn.is_held()) {
       update(wave, step, target, lanes, access.atomic);
+    } else {
+      update_in_turn(wave, step, target, lanes, resource.buffer);
     }
   });
   return &step + 1;
@@ -309,7 +353,6 @@ const Step* update_counter(Wave& wave, const Step& step) {
     const std::uint32_t change = wave.number(step.operands[1]).word(lane);
     std::uint32_t count = 0;
     if (resource.counter != nullptr) {
-      const std::lock_guard lock(*resource.counter_atomics);
       count = read_unaligned<std::uint32_t>(resource.counter);
       write_unaligned(resource.counter, count + change);
       if (static_cast<std::int32_t>(change) < 0) count += change;

@@ -25,14 +25,13 @@ job::Buffer& buffer_at(std::vector<job::Buffer>& buffers, job::BufferId id) {
 }
 
 Resources::Resources(const job::Dispatch& dispatch, std::vector<job::Buffer>& buffers)
-    : locks_(buffers.size() + 1) {
-  resources_.push_back({.atomics = &locks_.back()});
+    : resources_(1) {
   std::vector<bool> written(buffers.size());
   for (const job::Binding& binding : dispatch.bindings) {
     const job::View& view = binding.view;
     Resource resource{.binding = &binding,
                       .readable = memory_of(view, buffer_at(buffers, view.buffer)),
-                      .atomics = &locks_[index_of(view.buffer)]};
+                      .buffer = index_of(view.buffer)};
     if (binding.place.resource_class == program::ResourceClass::Uav) {
       resource.writable = resource.readable;
       written[index_of(view.buffer)] = true;
@@ -40,7 +39,6 @@ Resources::Resources(const job::Dispatch& dispatch, std::vector<job::Buffer>& bu
     if (view.counter) {
       job::Buffer& counter = buffer_at(buffers, *view.counter);
       resource.counter = memory_of({.length = sizeof(std::uint32_t)}, counter).data;
-      resource.counter_atomics = &locks_[index_of(*view.counter)];
       written[index_of(*view.counter)] = true;
     }
     const auto handle = append<std::uint32_t>(resources_, resource);

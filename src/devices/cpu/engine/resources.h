@@ -1,8 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <vector>
 
 #include "devices/cpu/linalg/operands.h"
@@ -16,8 +16,7 @@ struct Resource {
   Memory readable;
   Memory writable;  // Empty, unless the view may be written.
   std::uint8_t* counter = nullptr;
-  std::mutex* atomics = nullptr;  // Held while its buffer is updated atomically.
-  std::mutex* counter_atomics = nullptr;
+  std::size_t buffer = 0;    // Among those of the job.
   bool is_constant = false;  // No view of the dispatch can write its buffer.
 };
 
@@ -36,7 +35,6 @@ class Resources {
   std::uint32_t heap_handle(std::uint32_t index) const;
 
  private:
-  std::vector<std::mutex> locks_;  // One for each buffer, and one for no buffer.
   std::vector<Resource> resources_;
   std::map<program::Register, std::uint32_t> registers_;
   std::map<std::uint32_t, std::uint32_t> heap_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/cpu/engine/code.h"
+#include "devices/cpu/linalg/operands.h"
 
 // Each family of ops has a file of step functions, and picks among them for an instruction.
 namespace tilecheck::cpu {
@@ -18,6 +19,9 @@ StepFunction branch_function(const program::Program& program,
 
 // The function of one scalar type that a wave operation or an atomic applies. Null for exchanges.
 ElementwiseFunction combiner_function(program::Combiner combiner, program::Scalar scalar);
+
+// Adds a matrix to a buffer, in its turn.
+void accumulate_to_buffer(Wave& wave, const MatrixReference& to, const Matrix& matrix);
 
 // Stops the wave until its group's others have arrived.
 const Step* wait_for_group(Wave& wave, const Step& step);

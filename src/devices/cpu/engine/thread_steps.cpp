@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <mutex>
-
 #include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/steps.h"
 #include "devices/cpu/linalg/element_size.h"
@@ -155,12 +153,8 @@ const Step* convert_vectors(Wave& wave, const Step& step) {
 const Step* accumulate_matrices(Wave& wave, const Step& step) {
   const MatrixType& type = matrix_type(wave, step.instruction->operands[4]);
   wave.active.for_each([&](std::uint32_t lane) {
-    const MatrixReference to = matrix_reference(wave, step, lane);
-    const Resource& resource = wave.launch.resources[to.handle];
-    const std::lock_guard lock(*resource.atomics);
-    wave.launch.operations.accumulate_store(wave.caller,
-                                            {type, wave.number(step.operands[4]).element(lane)},
-                                            buffer_place(resource.writable, to, type.component));
+    accumulate_to_buffer(wave, matrix_reference(wave, step, lane),
+                         {type, wave.number(step.operands[4]).element(lane)});
   });
   return wave.after_writes(step);
 }
@@ -174,8 +168,12 @@ const Step* accumulate_vectors(Wave& wave, const Step& step) {
     const Place place =
         vector_place(resource.writable, wave.number(step.operands[1]).word(lane), type.component);
     const Vectors vector = read_vectors(wave, step.operands[2], type, only(lane), scratch);
-    const std::lock_guard lock(*resource.atomics);
-    wave.launch.operations.accumulate_vector(wave.caller, vector, place);
+    const auto add = [operations = &wave.launch.operations, caller = wave.caller, type,
+                      place](ByteSpan elements) {
+      operations->accumulate_vector(caller, {type, 1, elements.data()}, place);
+    };
+    wave.group.turn.make_in_turn(
+        resource.buffer, {vector.data, std::size_t{type.length} * size_of(type.component)}, add);
   });
   return wave.after_writes(step);
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "devices/cpu/engine/atomic_order.h"
 #include "devices/cpu/engine/launch.h"
 #include "devices/cpu/engine/matrix_cache.h"
 #include "devices/cpu/engine/matrix_register.h"
@@ -15,6 +16,8 @@ namespace tilecheck::cpu {
 
 // What the waves of a group share.
 struct GroupState {
+  Turn& turn;  // Of the thread that runs it.
+  bool took_turn = false;
   std::array<std::uint32_t, 3> id{};
   Scratch shared_memory;
   MatrixCache thread_matrices;
@@ -23,8 +26,9 @@ struct GroupState {
 enum class Stop : std::uint8_t {
   Ended,
   WaitsForGroup,
+  WaitsForTurn,  // It needs the result of an atomic on a buffer.
   DelaysWrites,
-  UsedItsTurn,  // It has looped for a while, perhaps waiting on another wave.
+  KeepsLooping,  // It has looped for a while, perhaps waiting on another wave.
 };
 
 // One wave's state. It is used again for wave after wave.
