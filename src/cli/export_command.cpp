@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
 #include <map>
 
 #include "caps/table.h"
@@ -16,7 +17,9 @@
 #include "pipeline/write.h"
 #include "runner/selection.h"
 #include "support/error.h"
-#include "support/files.h"
+#include "support/output.h"
+#include "support/printable.h"
+#include "support/shortage.h"
 #include "support/version.h"
 #include "worker/stage.h"
 
@@ -59,12 +62,19 @@ class Reproducer {
     }
     std::error_code error;
     fs::create_directories(folder, error);
-    if (error)
-      throw InputError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
-    for (const auto& [file, content] : files_) {
-      write_text_file(folder / file, content);
-      fmt::print("{}\n", (folder / file).string());
+    if (error) {
+      const std::string text = fmt::format("cannot make {}: {}", folder.string(), error.message());
+      if (is_shortage(error)) throw Unavailable(text);
+      throw InputError(text);
     }
+    std::list<OutputFile> outputs;
+    for (const auto& [file, content] : files_) {
+      outputs.emplace_back(folder / file).write(content);
+      outputs.back().close();
+    }
+    for (OutputFile& output : outputs) output.commit();
+    for (const auto& [file, content] : files_)
+      fmt::print("{}\n", one_line((folder / file).string()));
   }
 
  private:

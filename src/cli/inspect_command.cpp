@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/supervision.h"
@@ -10,6 +9,7 @@
 #include "support/add_once.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/output.h"
 #include "support/printable.h"
 
 namespace tilecheck::cli {
@@ -39,7 +39,7 @@ std::vector<cpu::Profile> load_profiles(const std::vector<std::string>& given) {
 }
 
 ExitCode run_inspect(const InspectOptions& options) {
-  if (options.pipeline && std::filesystem::is_regular_file(*options.pipeline)) {
+  if (options.pipeline && would_replace(*options.pipeline)) {
     throw InputError(fmt::format("--write-pipeline: {} already exists", *options.pipeline));
   }
   const std::vector<cpu::Profile> profiles = load_profiles(options.profiles);
@@ -51,6 +51,10 @@ ExitCode run_inspect(const InspectOptions& options) {
                                                      options.compiler, dxil::Purpose::Inspect, warn)
                                   .module;
   const inspect::Needs needs = inspect::needs_of(module.program, profiles);
+  // The file comes first, since a reader of standard output may leave early.
+  if (options.pipeline && !module.unsupported) {
+    write_text_file(*options.pipeline, inspect::starter_pipeline(module));
+  }
   fmt::print("{}", options.json ? inspect::as_json(options.shader, module, needs, warnings)
                                 : inspect::as_text(options.shader, module, needs));
   if (!options.pipeline) return ExitCode::Ok;
@@ -58,8 +62,7 @@ ExitCode run_inspect(const InspectOptions& options) {
     throw Unavailable(fmt::format("no pipeline was written, because exec cannot run {}: {}",
                                   options.shader, *module.unsupported));
   }
-  write_text_file(*options.pipeline, inspect::starter_pipeline(module));
-  fmt::print(stderr, "wrote {}\n", *options.pipeline);
+  fmt::print(stderr, "wrote {}\n", one_line(*options.pipeline));
   return ExitCode::Ok;
 }
 

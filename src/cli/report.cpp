@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <list>
 #include <memory>
 
 #include "cli/commands.h"
@@ -13,7 +15,7 @@
 #include "runner/lists.h"
 #include "runner/merge.h"
 #include "support/error.h"
-#include "support/files.h"
+#include "support/output.h"
 #include "support/printable.h"
 
 namespace tilecheck::cli {
@@ -62,7 +64,8 @@ ExitCode print_comparison(std::span<const Run> runs, const ReportOptions& option
   bool worse = false;
   for (const Run& run : runs.subspan(1)) {
     const report::RunComparison comparison = report::compare(runs.front(), run);
-    print(fmt::format("== From {} to {}\n{}", runs.front().name, run.name, describe(comparison)));
+    print(fmt::format("== From {} to {}\n{}", runs.front().name, run.name,
+                      describe(comparison, options.length())));
     worse = worse || comparison.is_worse();
   }
   if (worse || std::any_of(runs.begin(), runs.end(), is_incomplete)) return ExitCode::Failure;
@@ -72,31 +75,70 @@ ExitCode print_comparison(std::span<const Run> runs, const ReportOptions& option
   return ExitCode::Ok;
 }
 
+void guard_outputs(FileGuard& guard, const ReportOptions& options) {
+  std::error_code missing;
+  const bool updates_baseline =
+      options.baseline && options.failures &&
+      std::filesystem::equivalent(*options.baseline, *options.failures, missing);
+  if (options.baseline && !updates_baseline) guard.reads(*options.baseline, "the baseline");
+  if (options.html) guard.writes(*options.html, "--html");
+  if (options.junit) guard.writes(*options.junit, "--junit");
+  if (options.failures) guard.writes(*options.failures, "--failures");
+}
+
+// None if no file is to be written.
+std::optional<std::string> failures_of(std::span<const Run> runs, const runner::Baseline& baseline,
+                                       const ReportOptions& options) {
+  if (!options.failures) return std::nullopt;
+  if (runs.size() > 1) {
+    throw InputError(
+        fmt::format("--failures needs one run, but these folders hold {}", runs.size()));
+  }
+  const Run& run = runs.front();
+  // It would pass for a baseline of the whole run.
+  if (is_incomplete(run)) {
+    fmt::print(stderr, "note: {} was not written, as the run is incomplete\n",
+               one_line(*options.failures));
+    return std::nullopt;
+  }
+  const auto earlier = would_replace(*options.failures) ? options.failures : options.baseline;
+  if (!earlier) return runner::write_failures(run.outcomes);
+  try {
+    return runner::update_baseline(*earlier, run.outcomes, baseline);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--failures replaces nothing but a baseline: {}", error.what()));
+  }
+}
+
+// All or none, as far as that can be.
+void write_files(std::span<const Run> runs, const std::optional<std::string>& failures,
+                 const ReportOptions& options) {
+  std::list<OutputFile> files;
+  const auto add = [&](const std::string& path, const auto& write) {
+    write(runs, files.emplace_back(path));
+    files.back().close();
+  };
+  if (options.html) add(*options.html, report::write_html);
+  if (options.junit) add(*options.junit, report::write_junit);
+  if (failures) add(*options.failures, [&](auto, OutputFile& file) { file.write(*failures); });
+  for (OutputFile& file : files) file.commit();
+}
+
 ExitCode make_report(const ReportOptions& options) {
-  std::vector<Run> runs = runner::read_and_merge(options.folders);
+  FileGuard guard;
+  guard_outputs(guard, options);
+  std::vector<Run> runs = runner::read_and_merge(options.folders, guard);
+  runner::Baseline baseline;
   if (options.baseline) {
-    const runner::Baseline baseline = runner::read_baseline(*options.baseline);
+    baseline = runner::read_baseline(*options.baseline);
     for (Run& run : runs) {
       run.header.options.baseline = options.baseline;
       for (runner::Outcome& outcome : run.outcomes) runner::apply_baseline(baseline, outcome);
     }
   }
-  if (options.failures && runs.size() > 1) {
-    throw InputError(
-        fmt::format("--failures needs one run, but these folders hold {}", runs.size()));
-  }
-  const ExitCode code =
-      runs.size() == 1 ? print_run(runs.front(), options) : print_comparison(runs, options);
-  if (options.html) write_text_file(*options.html, report::write_html(runs));
-  if (options.junit) write_text_file(*options.junit, report::write_junit(runs));
-  // It may be about to replace a baseline, which would lose the failures that did not run.
-  if (options.failures && is_incomplete(runs.front())) {
-    fmt::print(stderr, "note: {} was not written, as the run is incomplete\n",
-               printable(*options.failures));
-  } else if (options.failures) {
-    write_text_file(*options.failures, runner::write_failures(runs.front().outcomes));
-  }
-  return code;
+  // The files come first, since a reader of standard output may leave early, as `head` does.
+  write_files(runs, failures_of(runs, baseline, options), options);
+  return runs.size() == 1 ? print_run(runs.front(), options) : print_comparison(runs, options);
 }
 
 }  // namespace
@@ -115,8 +157,8 @@ Command report_command() {
                    &options->folders, true},
                   {"--html", "FILE", "Write one self-contained page", &options->html},
                   {"--junit", "FILE", "Write JUnit XML", &options->junit},
-                  {"--failures", "FILE", "Write the failures of all shards, as a baseline",
-                   &options->failures},
+                  {"--failures", "FILE",
+                   "Write the failures as a baseline, or bring one up to date", &options->failures},
                   {"--baseline", "FILE", "Judge by this baseline instead of the run's own",
                    &options->baseline},
                   {"--verbose", "", "Explain every failure and skip, and cut no list short",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <span>
 #include <unordered_map>
 
 #include "report/text.h"
@@ -28,8 +29,9 @@ std::optional<ChangeKind> kind_of(const Change& change) {
 }
 
 std::string describe(const Change& change) {
+  if (change.after == nullptr) return change.name() + ": pass -> absent";
   const cases::Result& now = change.after->result;
-  return one_line(
+  return unwrapped(
       fmt::format("{}: {} -> {}{}{}", now.name,
                   change.before != nullptr ? runner::name(change.before->result.status) : "absent",
                   runner::name(now.status), now.reason.empty() ? "" : ": ", now.reason));
@@ -38,8 +40,8 @@ std::string describe(const Change& change) {
 }  // namespace
 
 std::string_view title(ChangeKind kind) {
-  constexpr std::array kTitles = {"Regressions", "Passes that became skips", "Fixes",
-                                  "Other changes"};
+  constexpr std::array kTitles = {"Regressions", "Passes that became skips", "Passes that vanished",
+                                  "Fixes", "Other changes"};
   return kTitles.at(index_of(kind));
 }
 
@@ -48,29 +50,45 @@ RunComparison compare(const runner::Run& before, const runner::Run& after) {
   for (const Outcome& outcome : before.outcomes) earlier.emplace(outcome.result.name, &outcome);
   RunComparison comparison{.only_before = earlier.size()};
   for (const Outcome& outcome : after.outcomes) {
-    const Change change{earlier[outcome.result.name], &outcome};
+    const auto found = earlier.extract(outcome.result.name);
+    const Change change{found ? found.mapped() : nullptr, &outcome};
     change.before != nullptr ? --comparison.only_before : ++comparison.only_after;
     if (const auto kind = kind_of(change)) comparison.changes[*kind].push_back(change);
+  }
+  for (const Outcome& outcome : before.outcomes) {
+    if (outcome.result.status != Status::Pass || !earlier.contains(outcome.result.name)) continue;
+    comparison.changes[ChangeKind::VanishedPass].push_back({&outcome, nullptr});
   }
   return comparison;
 }
 
-std::string describe(const RunComparison& comparison) {
+std::string describe(const RunComparison& comparison, Length length) {
   std::string text;
   std::map<ChangeKind, std::size_t> counts;
   for (const auto& [kind, changes] : comparison.changes) {
     counts[kind] = changes.size();
     text += fmt::format("{} ({}):\n", title(kind), changes.size());
-    for (const Change& change : changes) text += fmt::format("  {}\n", describe(change));
+    const bool is_cut = kind == ChangeKind::VanishedPass && length == Length::Short &&
+                        changes.size() > kEntriesShown;
+    for (const Change& change : std::span(changes).first(is_cut ? kEntriesShown : changes.size())) {
+      text += fmt::format("  {}\n", describe(change));
+    }
+    if (is_cut) {
+      text += fmt::format("  and {} more, which --verbose lists\n", changes.size() - kEntriesShown);
+    }
   }
   for (const auto& [run, count] :
        {std::pair{"earlier", comparison.only_before}, {"later", comparison.only_after}}) {
     if (count > 0) text += fmt::format("Only in the {} run: {}.\n", run, counted(count, "case"));
   }
-  return text + fmt::format("{}, {}, {}\n", counted(counts[ChangeKind::Regression], "regression"),
-                            counted(counts[ChangeKind::Fix], "fix", "fixes"),
-                            counted(counts[ChangeKind::PassToSkip], "pass became a skip",
-                                    "passes became skips"));
+  text += fmt::format(
+      "{}, {}, {}", counted(counts[ChangeKind::Regression], "regression"),
+      counted(counts[ChangeKind::Fix], "fix", "fixes"),
+      counted(counts[ChangeKind::PassToSkip], "pass became a skip", "passes became skips"));
+  if (const std::size_t vanished = counts[ChangeKind::VanishedPass]; vanished > 0) {
+    text += ", " + counted(vanished, "pass vanished", "passes vanished");
+  }
+  return text + '\n';
 }
 
 }  // namespace tilecheck::report

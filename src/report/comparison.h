@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "report/summary.h"
 #include "runner/run.h"
 
 namespace tilecheck::report {
@@ -14,6 +15,7 @@ namespace tilecheck::report {
 enum class ChangeKind : std::uint8_t {
   Regression,  // A failure that was none, or that the earlier run did not have.
   PassToSkip,
+  VanishedPass,  // The later run does not have the case.
   Fix,
   Other,  // Such as a skip that became a pass, or a wrong result that became a crash.
 };
@@ -23,7 +25,9 @@ std::string_view title(ChangeKind kind);
 
 struct Change {
   const runner::Outcome* before;  // Null if the earlier run does not have the case.
-  const runner::Outcome* after;
+  const runner::Outcome* after;   // Null if the later one does not.
+
+  const std::string& name() const { return (after != nullptr ? after : before)->result.name; }
 };
 
 // It points into the runs.
@@ -33,13 +37,14 @@ struct RunComparison {
   std::size_t only_after = 0;
 
   bool is_worse() const {
-    return changes.contains(ChangeKind::Regression) || changes.contains(ChangeKind::PassToSkip);
+    return changes.contains(ChangeKind::Regression) || changes.contains(ChangeKind::PassToSkip) ||
+           changes.contains(ChangeKind::VanishedPass);
   }
 };
 
 RunComparison compare(const runner::Run& before, const runner::Run& after);
 
-// Every change, then the counts.
-std::string describe(const RunComparison& comparison);
+// Every change, then the counts. Only the list of passes that vanished is ever cut short.
+std::string describe(const RunComparison& comparison, Length length);
 
 }  // namespace tilecheck::report

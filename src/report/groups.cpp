@@ -62,7 +62,7 @@ CaseGroup group_of(std::string title, const std::string& summary, const Members&
 
 std::string title_without_diagnosis(const cases::Result& result) {
   // The count that --repeat adds would split one cause into many.
-  const std::string cause = one_line(result.reason.substr(0, result.reason.find(" (failed in ")));
+  const std::string cause = unwrapped(result.reason.substr(0, result.reason.find(" (failed in ")));
   if (result.status == Status::Crash) return "Crash: " + cause;
   if (result.status == Status::Timeout) return "Time-out: " + cause;
   if (result.stage == Stage::Result) return "A wrong result that was not diagnosed";
@@ -127,7 +127,7 @@ std::vector<CaseGroup> failures_by_diagnosis(const Run& run) {
 std::vector<CaseGroup> known_failures_by_cause(const Run& run) {
   return group_by(run, [](const Outcome& outcome) -> Title {
     if (runner::baseline_verdict(outcome) != BaselineVerdict::KnownFailure) return std::nullopt;
-    return outcome.cause.empty() ? "no cause is given" : one_line(outcome.cause);
+    return outcome.cause.empty() ? "no cause is given" : unwrapped(outcome.cause);
   });
 }
 

@@ -45,52 +45,80 @@ std::vector<std::string> details_of(const Run& run) {
   return lines;
 }
 
+// The data is a list of [kind, value] records, each written as soon as it is made.
 class PageData {
  public:
-  explicit PageData(std::span<const Run> runs) : runs_(runs) {
-    text("");
-    for (const Run& run : runs) {
+  PageData(std::span<const Run> runs, OutputFile& file) : runs_(runs), file_(file) {}
+
+  void write() && {
+    file_.write(R"([["texts",""])");
+    for (const ComponentType type : kComponentTypes) record("types", name(type));
+    for (const auto scope : {MatrixScope::Thread, MatrixScope::Wave, MatrixScope::ThreadGroup}) {
+      record("scopes", name(scope));
+    }
+    for (const Run& run : runs_) {
       for (const Outcome& outcome : run.outcomes) add_case(outcome);
     }
-  }
-
-  Json json() && {
-    Json data = {{"runs", Json::array()}};
-    for (const Run& run : runs_) data["runs"].push_back(write_run(run));
-    for (const ComponentType type : kComponentTypes) data["types"].push_back(name(type));
-    data["scopes"] = {name(MatrixScope::Thread), name(MatrixScope::Wave),
-                      name(MatrixScope::ThreadGroup)};
-    data["cases"] = std::move(cases_);
-    data["shaders"] = std::move(shaders_);
-    data["texts"] = std::move(texts_);
-    return data;
+    for (const Run& run : runs_) {
+      record("runs", write_run(run));
+      for (const Outcome& outcome : run.outcomes) {
+        record("outcome",
+               Json::array({case_places_.at(outcome.result.name), write_outcome(outcome)}));
+      }
+    }
+    file_.write("]");
   }
 
  private:
-  // Reasons, parameters and the lines of shaders repeat a great deal, so each is stored once.
+  void record(std::string_view kind, const Json& value) {
+    const std::string line = fmt::format(R"(,["{}",{}])", kind, value.dump());
+    std::string_view rest = line;
+    // Without a '<', no text can end the script element that holds the data.
+    for (std::size_t at = 0; (at = rest.find('<')) != std::string_view::npos;) {
+      file_.write(rest.substr(0, at));
+      file_.write("\\u003c");
+      rest.remove_prefix(at + 1);
+    }
+    file_.write(rest);
+  }
+
+  // Reasons, parameters and the lines of shaders repeat a great deal, so each is stored once. Only
+  // so many are remembered, and one that comes again after that is stored again.
   std::size_t text(const std::string& words) {
-    const auto [entry, is_new] = text_places_.try_emplace(words, texts_.size());
-    if (is_new) texts_.push_back(printable(words));
+    constexpr std::size_t kMostRemembered = 8 << 20;
+    constexpr std::size_t kBytesForEntry = 80;
+    if (words.empty()) return 0;
+    if (remembered_bytes_ > kMostRemembered) {
+      text_places_.clear();
+      remembered_bytes_ = 0;
+    }
+    const auto [entry, is_new] = text_places_.try_emplace(words, text_count_);
+    if (is_new) {
+      record("texts", printable(words));
+      ++text_count_;
+      remembered_bytes_ += words.size() + kBytesForEntry;
+    }
     return entry->second;
   }
 
   // From 1.
   std::size_t shader(const std::string& source) {
-    const auto [entry, is_new] = shader_places_.try_emplace(source, shaders_.size() + 1);
+    const auto [entry, is_new] = shader_places_.try_emplace(source, shader_places_.size() + 1);
     if (is_new) {
-      Json& lines = shaders_.emplace_back(Json::array());
+      Json lines = Json::array();
       for (const std::string& line : lines_of(source)) lines.push_back(text(line));
+      record("shaders", lines);
     }
     return entry->second;
   }
 
   void add_case(const Outcome& outcome) {
-    if (!case_places_.try_emplace(outcome.result.name, cases_.size()).second) return;
+    if (!case_places_.try_emplace(outcome.result.name, case_places_.size()).second) return;
     Json parameters = Json::array();
     for (const auto& [key, value] : outcome.parameters) {
       parameters.push_back(text(fmt::format("{}={}", key, value)));
     }
-    cases_.push_back(Json::array({outcome.result.name, std::move(parameters)}));
+    record("cases", Json::array({outcome.result.name, std::move(parameters)}));
   }
 
   Json write_mismatch(const oracle::Mismatch& mismatch) {
@@ -155,7 +183,7 @@ class PageData {
     Json json = Json::array();
     for (const auto& [kind, changes] : compare(runs_.front(), run).changes) {
       CaseGroup group{.title = std::string(title(kind))};
-      for (const Change& change : changes) group.cases.push_back(change.after->result.name);
+      for (const Change& change : changes) group.cases.push_back(change.name());
       json.emplace_back(write_group(group))["kind"] = kind == ChangeKind::Regression ? "fail"
                                                       : kind == ChangeKind::Fix      ? "pass"
                                                                                      : "skip";
@@ -164,10 +192,6 @@ class PageData {
   }
 
   Json write_run(const Run& run) {
-    Json outcomes = Json::array_t(cases_.size());
-    for (const Outcome& outcome : run.outcomes) {
-      outcomes[case_places_.at(outcome.result.name)] = write_outcome(outcome);
-    }
     std::vector<std::string> warnings = incompleteness(run);
     if (const auto warning = caveat(run.header)) warnings.push_back(*warning);
     Json not_executed = Json::array();
@@ -187,14 +211,13 @@ class PageData {
             {"surprises", write_groups(surprises(run))},
             {"skips", write_groups(skips_by_reason(run))},
             {"advertised", run.advertised.size()},
-            {"not_executed", std::move(not_executed)},
-            {"outcomes", std::move(outcomes)}};
+            {"not_executed", std::move(not_executed)}};
   }
 
   std::span<const Run> runs_;
-  Json texts_ = Json::array();
-  Json shaders_ = Json::array();
-  Json cases_ = Json::array();
+  OutputFile& file_;
+  std::size_t text_count_ = 1;  // The first is empty.
+  std::size_t remembered_bytes_ = 0;
   std::unordered_map<std::string, std::size_t> text_places_;
   std::unordered_map<std::string_view, std::size_t> shader_places_;
   std::unordered_map<std::string_view, std::size_t> case_places_;
@@ -202,14 +225,11 @@ class PageData {
 
 }  // namespace
 
-std::string write_html(std::span<const Run> runs) {
+void write_html(std::span<const Run> runs, OutputFile& file) {
   const std::size_t place = kPage.find(kPlaceOfData);
-  std::string page(kPage.substr(0, place));
-  // Without a '<', no text can end the script element that holds the data.
-  for (const char& letter : PageData(runs).json().dump()) {
-    page += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);
-  }
-  return page += kPage.substr(place + kPlaceOfData.size());
+  file.write(kPage.substr(0, place));
+  PageData(runs, file).write();
+  file.write(kPage.substr(place + kPlaceOfData.size()));
 }
 
 }  // namespace tilecheck::report

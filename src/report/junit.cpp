@@ -48,7 +48,7 @@ struct TestCase {
   double seconds = 0;
   Verdict verdict = Verdict::Passed;
   std::string message;
-  std::string explanation;
+  const Outcome* explained = nullptr;
 
   void count_in(Counts& counts) const {
     ++counts.tests;
@@ -58,13 +58,15 @@ struct TestCase {
     counts.seconds += seconds;
   }
 
-  std::string element() const {
+  std::string element(const Run& run) const {
     const std::string start = fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")",
                                           name.substr(0, name.find('.')), name, seconds);
     if (verdict == Verdict::Passed) return start + "/>\n";
     const char* const tag = verdict == Verdict::Failure ? "failure"
                             : verdict == Verdict::Error ? "error"
                                                         : "skipped";
+    const std::string explanation =
+        explained != nullptr ? explain_failure(*explained, "tilecheck", run.header.options) : "";
     return fmt::format("{0}>\n      <{1} message=\"{2}\">{3}</{1}>\n    </testcase>\n", start, tag,
                        escaped(message), escaped(explanation));
   }
@@ -72,7 +74,7 @@ struct TestCase {
 
 using Verdict = TestCase::Verdict;
 
-TestCase test_case_of(const Outcome& outcome, const Run& run) {
+TestCase test_case_of(const Outcome& outcome) {
   const cases::Result& result = outcome.result;
   TestCase test{.name = result.name, .seconds = outcome.seconds, .message = result.reason};
   if (const auto note = baseline_note(outcome)) {
@@ -81,7 +83,7 @@ TestCase test_case_of(const Outcome& outcome, const Run& run) {
   const BaselineVerdict verdict = runner::baseline_verdict(outcome);
   if (verdict == BaselineVerdict::NewFailure) {
     test.verdict = result.status == Status::Fail ? Verdict::Failure : Verdict::Error;
-    test.explanation = explain_failure(outcome, "tilecheck", run.header.options);
+    test.explained = &outcome;
   } else if (runner::fails_the_run(verdict)) {
     test.verdict = Verdict::Failure;
   } else if (result.status != Status::Pass) {
@@ -100,35 +102,37 @@ std::string properties_of(const Run& run) {
          property("conformance_result", caveat(header) ? "false" : "true") + "    </properties>\n";
 }
 
-std::string suite_of(const Run& run, Counts& overall) {
-  Counts counts;
-  std::string elements;
-  const auto add = [&](const TestCase& test) {
-    test.count_in(counts);
-    test.count_in(overall);
-    elements += test.element();
-  };
-  for (const Outcome& outcome : run.outcomes) add(test_case_of(outcome, run));
+template <typename Visit>
+void for_each_test_case(const Run& run, const Visit& visit) {
+  for (const Outcome& outcome : run.outcomes) visit(test_case_of(outcome));
   // Otherwise a run that lost its failing shard would look green.
   if (const std::vector<std::string> lines = incompleteness(run); !lines.empty()) {
-    add({.name = "run.complete", .verdict = Verdict::Error, .message = joined(lines, " ")});
+    visit({.name = "run.complete", .verdict = Verdict::Error, .message = joined(lines, " ")});
   }
-  return fmt::format("  <testsuite name=\"{}\" {} timestamp=\"{}\">\n{}{}  </testsuite>\n",
-                     escaped(fmt::format("{} ({})", run.header.device.name, run.name)),
-                     counts.attributes(), escaped(run.header.started), properties_of(run),
-                     elements);
+}
+
+Counts counts_of(std::span<const Run> runs) {
+  Counts counts;
+  for (const Run& run : runs) {
+    for_each_test_case(run, [&](const TestCase& test) { test.count_in(counts); });
+  }
+  return counts;
 }
 
 }  // namespace
 
-std::string write_junit(std::span<const Run> runs) {
-  Counts overall;
-  std::string suites;
-  for (const Run& run : runs) suites += suite_of(run, overall);
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"tilecheck\" {}>\n{}"
-      "</testsuites>\n",
-      overall.attributes(), suites);
+void write_junit(std::span<const Run> runs, OutputFile& file) {
+  file.write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+  file.write(fmt::format("<testsuites name=\"tilecheck\" {}>\n", counts_of(runs).attributes()));
+  for (const Run& run : runs) {
+    file.write(fmt::format("  <testsuite name=\"{}\" {} timestamp=\"{}\">\n{}",
+                           escaped(fmt::format("{} ({})", run.header.device.name, run.name)),
+                           counts_of({&run, 1}).attributes(), escaped(run.header.started),
+                           properties_of(run)));
+    for_each_test_case(run, [&](const TestCase& test) { file.write(test.element(run)); });
+    file.write("  </testsuite>\n");
+  }
+  file.write("</testsuites>\n");
 }
 
 }  // namespace tilecheck::report

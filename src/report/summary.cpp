@@ -14,8 +14,6 @@ namespace {
 using runner::Outcome;
 using runner::Run;
 
-constexpr std::size_t kEntriesShown = 15;
-
 // The entries below their title; nothing at all if there are none.
 std::string section(std::string_view title, std::span<const std::string> entries, Length length) {
   if (entries.empty()) return "";
@@ -34,7 +32,7 @@ std::vector<std::string> entries_of(const std::vector<CaseGroup>& groups) {
   for (const auto& [title, subtitle, cases, explanation] : groups) {
     entries.push_back(fmt::format("{}: {}",
                                   cases.size() == 1 ? cases.front() : counted(cases.size(), "case"),
-                                  one_line(title)));
+                                  unwrapped(title)));
   }
   return entries;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -8,6 +9,9 @@
 namespace tilecheck::report {
 
 enum class Length : std::uint8_t { Short, Whole };
+
+// Of a list that is cut short.
+inline constexpr std::size_t kEntriesShown = 15;
 
 // The reasons to skip, each with the number of its cases.
 std::string summarise_skips(const runner::Run& run, Length length);

@@ -82,7 +82,7 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
-std::string one_line(std::string text) {
+std::string unwrapped(std::string text) {
   std::replace(text.begin(), text.end(), '\n', ' ');
   return text;
 }
@@ -92,7 +92,7 @@ std::string describe_device(const runner::Header& header) {
   std::string text = fmt::format("{}: {}", name, description);
   if (!driver.empty()) text += fmt::format(" ({})", driver);
   if (const auto& fault = header.options.device.fault) text += ", with the fault " + *fault;
-  return one_line(text);
+  return unwrapped(text);
 }
 
 std::string describe_scope(const Run& run) {
@@ -138,7 +138,7 @@ std::optional<std::string> baseline_note(const Outcome& outcome) {
       verdict == BaselineVerdict::KnownFailure
           ? "a known failure"
           : fmt::format("the baseline expects {}", runner::name(*outcome.expected));
-  return outcome.cause.empty() ? note : fmt::format("{}: {}", note, one_line(outcome.cause));
+  return outcome.cause.empty() ? note : fmt::format("{}: {}", note, unwrapped(outcome.cause));
 }
 
 std::string failed_wave_sizes(const cases::Result& result) {
@@ -157,7 +157,7 @@ std::string headline(const Outcome& outcome) {
     text += fmt::format(" (emulated: {})", joined(result.emulated, ", "));
   }
   if (const auto note = baseline_note(outcome)) text += fmt::format(" ({})", *note);
-  return one_line(text) + '\n';
+  return unwrapped(text) + '\n';
 }
 
 std::string explain_failure(const Outcome& outcome, std::string_view program,

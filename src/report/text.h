@@ -17,7 +17,7 @@ std::string counted(std::size_t count, std::string_view noun, std::string_view p
 std::string joined(std::span<const std::string> words, std::string_view separator);
 std::vector<std::string> lines_of(const std::string& text);
 // Whatever a driver's text holds, it then cannot pose as a line of ours.
-std::string one_line(std::string text);
+std::string unwrapped(std::string text);
 
 // "cpu: description (driver), with the fault x"
 std::string describe_device(const runner::Header& header);

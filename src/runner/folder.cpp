@@ -10,6 +10,7 @@
 #include "runner/lists.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/line_reader.h"
 #include "worker/message.h"
 
 namespace tilecheck::runner {
@@ -52,30 +53,26 @@ std::string joined(const std::vector<std::string>& lines) {
   return text;
 }
 
-std::string write_outcomes(const Run& run) {
-  std::string text;
-  for (const Outcome& outcome : run.outcomes) text += write_outcome(outcome) + '\n';
-  return text;
-}
-
-std::vector<Outcome> read_outcomes(const fs::path& folder) {
+// Line by line, as the file may be hundreds of megabytes.
+std::vector<Outcome> read_outcomes(const fs::path& folder, std::size_t case_count) {
+  constexpr std::size_t kShortestLine = 28;
+  if (!has(folder, kResults)) return {};
+  const fs::path path = folder / kResults;
   std::vector<Outcome> outcomes;
   std::set<std::string> names;
-  const std::string text = read_if_there(folder, kResults);
-  const bool last_is_open = !text.ends_with('\n');
-  const std::vector<std::string_view> lines = lines_of(text);
-  for (std::size_t number = 1; number <= lines.size(); ++number) {
-    const std::string_view line = lines[number - 1];
-    if (line.empty()) continue;
+  LineReader lines(path, kLargestFile);
+  outcomes.reserve(std::min<std::uint64_t>(case_count, fs::file_size(path) / kShortestLine));
+  for (std::size_t number = 1; const auto line = lines.next(); ++number) {
+    if (line->empty()) continue;
     try {
-      Outcome outcome = read_outcome(line);
+      Outcome outcome = read_outcome(*line);
       const std::string& name = outcome.result.name;
       if (!names.insert(name).second) throw InputError(name + " has a result already");
+      outcome.parameters.shrink_to_fit();
       outcomes.push_back(std::move(outcome));
     } catch (const InputError& error) {
-      if (number == lines.size() && last_is_open) break;  // It was cut off while it was written.
-      throw InputError(
-          fmt::format("{}:{}: {}", (folder / kResults).string(), number, error.what()));
+      if (!lines.line_had_an_end()) break;  // It was cut off while it was written.
+      throw InputError(fmt::format("{}:{}: {}", path.string(), number, error.what()));
     }
   }
   return outcomes;
@@ -117,10 +114,35 @@ std::optional<std::string> obstacle_to_resuming(const Run& found, const Run& wan
   return std::nullopt;
 }
 
+bool failures_are_the_baseline(const RunOptions& options) {
+  std::error_code missing;
+  return options.baseline &&
+         fs::equivalent(*options.baseline, fs::path(*options.out) / kFailures, missing);
+}
+
+void guard_inputs(const RunOptions& options) {
+  FileGuard guard;
+  const fs::path folder = *options.out;
+  for (const fs::path& file : records_of_run(folder)) guard.writes(file, "--out");
+  guard.writes(folder / kFailures, "--out");
+  if (options.baseline && !failures_are_the_baseline(options)) {
+    guard.reads(*options.baseline, "the baseline");
+  }
+  if (options.skips) guard.reads(*options.skips, "the skip list");
+  for (const std::string& file : devices::profile_files(options.device)) {
+    guard.reads(file, "a profile");
+  }
+}
+
 }  // namespace
 
 bool holds_run(const fs::path& folder) {
   return has(folder, kHeader);
+}
+
+std::vector<fs::path> records_of_run(const fs::path& folder) {
+  return {folder / kHeader,      folder / kResults,  folder / kAdvertised,
+          folder / kNotExecuted, folder / kEvidence, folder / kStarted};
 }
 
 Run read_run(const fs::path& folder) {
@@ -131,7 +153,7 @@ Run read_run(const fs::path& folder) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", (folder / kHeader).string(), error.what()));
   }
-  run.outcomes = read_outcomes(folder);
+  run.outcomes = read_outcomes(folder, run.header.case_count);
   const std::string advertised = read_if_there(folder, kAdvertised);
   for (const std::string_view line : lines_of(advertised)) run.advertised.emplace_back(line);
   return run;
@@ -145,12 +167,13 @@ Journal::Journal(Run& run) : folder_(*run.header.options.out), sync_(run.header.
           fmt::format("{} already holds a run; add --resume to finish it, or choose another folder",
                       folder_.string()));
     }
-    for (const std::string_view name : {kResults, kFailures}) {
+    for (const std::string_view name : {kResults, kFailures, kNotExecuted, kEvidence}) {
       if (!has(folder_, name)) continue;
       throw InputError(
           fmt::format("{} would be overwritten; choose another folder", (folder_ / name).string()));
     }
   };
+  guard_inputs(run.header.options);
   std::error_code error;
   fs::create_directories(folder_, error);
   if (error) {
@@ -172,7 +195,7 @@ Journal::Journal(Run& run) : folder_(*run.header.options.out), sync_(run.header.
 
   replace(kAdvertised, joined(run.advertised));
   replace(kHeader, write_header(run.header, std::nullopt));
-  replace(kResults, write_outcomes(run));
+  replace_results(run);
   results_.emplace(folder_ / kResults);
   evidence_.emplace(folder_ / kEvidence);
   evidence_->truncate(restore_buffers(folder_, run.outcomes));
@@ -198,24 +221,22 @@ void Journal::resume(Run& run) {
   cut_short_.assign(open.begin(), open.end());
 }
 
+void Journal::commit(OutputFile& file) const {
+  // Otherwise a machine that hangs soon after could keep the new name without its content.
+  if (sync_) file.sync();
+  file.commit();
+}
+
 void Journal::replace(std::string_view name, std::string_view text) const {
-  const fs::path draft = folder_ / fmt::format("{}.part", name);
-  std::error_code error;
-  try {
-    LogFile file(draft);
-    file.truncate(0);
-    file.append(text);
-    // Otherwise a machine that hangs soon after could keep the new name without its content.
-    if (sync_) file.sync();
-  } catch (const Unavailable&) {
-    fs::remove(draft, error);
-    throw;
-  }
-  fs::rename(draft, folder_ / name, error);
-  if (error) {
-    throw Unavailable(
-        fmt::format("cannot write {}: {}", (folder_ / name).string(), error.message()));
-  }
+  OutputFile file(folder_ / name);
+  file.write(text);
+  commit(file);
+}
+
+void Journal::replace_results(const Run& run) const {
+  OutputFile file(folder_ / kResults);
+  for (const Outcome& outcome : run.outcomes) file.write(write_outcome(outcome) + '\n');
+  commit(file);
 }
 
 void Journal::starting(const std::string& name) {
@@ -237,8 +258,10 @@ void Journal::record(const Outcome& outcome) {
 void Journal::finish(const Run& run) {
   results_.reset();
   evidence_.reset();
-  replace(kResults, write_outcomes(run));
-  replace(kFailures, write_failures(run.outcomes));
+  replace_results(run);
+  replace(kFailures, failures_are_the_baseline(run.header.options)
+                         ? update_baseline(folder_ / kFailures, run.outcomes)
+                         : write_failures(run.outcomes));
   replace(kNotExecuted, joined(not_executed(run)));
   replace(kHeader, write_header(run.header, tally(run.outcomes)));
   started_.reset();

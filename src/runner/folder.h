@@ -7,11 +7,15 @@
 
 #include "runner/log_file.h"
 #include "runner/run.h"
+#include "support/output.h"
 
 // The folder of --out. docs/formats.md lists its files.
 namespace tilecheck::runner {
 
 bool holds_run(const std::filesystem::path& folder);
+
+// The files that a run keeps there, apart from its failures, which are for people to use.
+std::vector<std::filesystem::path> records_of_run(const std::filesystem::path& folder);
 
 // Reads a run, finished or not, without the buffers of its evidence. Throws InputError.
 Run read_run(const std::filesystem::path& folder);
@@ -33,7 +37,9 @@ class Journal {
 
  private:
   void resume(Run& run);
+  void commit(OutputFile& file) const;
   void replace(std::string_view name, std::string_view text) const;
+  void replace_results(const Run& run) const;
 
   std::filesystem::path folder_;
   bool sync_;

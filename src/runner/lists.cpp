@@ -6,6 +6,8 @@
 #include <array>
 #include <cctype>
 #include <functional>
+#include <set>
+#include <utility>
 
 #include "support/choices.h"
 #include "support/error.h"
@@ -67,38 +69,49 @@ Fields fields_of(std::string_view line) {
   return fields;
 }
 
-// Gives each row that has fields, with the comment that applies to it.
-void for_each_row(const std::filesystem::path& path,
-                  const std::function<void(const Fields&, std::string_view comment)>& take) {
-  const std::string text = read_text_file(path, kLargestList);
-  std::string_view rest = text;
+struct Line {
+  std::string_view whole;  // With its end.
+  Fields fields;
+  bool is_comment = false;  // And nothing else.
+  std::string_view cause;   // The comment that applies to its fields.
+};
+
+void for_each_line(std::string_view text, const std::filesystem::path& path,
+                   const std::function<void(const Line&)>& take) {
   std::string above;
   bool after_comment = false;
-  for (std::size_t number = 1; !rest.empty(); ++number) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-    rest.remove_prefix(line.size());
-    rest.remove_prefix(std::min<std::size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
-    const std::size_t mark = std::min(line.find('#'), line.size());
-    const std::string_view comment = trimmed(line.substr(mark), "# \",;\t");
-    const Fields fields = fields_of(line.substr(0, mark));
-    const bool is_comment = fields.empty() && mark < line.size();
-    if (fields.empty() && !(is_comment && after_comment)) above.clear();
-    if (is_comment && !comment.empty() && above.size() < kLongestCause) {
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view content = text.substr(0, text.find_first_of("\r\n"));
+    const std::size_t end_size = text.substr(content.size()).starts_with("\r\n") ? 2 : 1;
+    const std::size_t mark = std::min(content.find('#'), content.size());
+    const std::string_view comment = trimmed(content.substr(mark), "# \",;\t");
+    Line line{text.substr(0, content.size() + end_size), fields_of(content.substr(0, mark))};
+    text.remove_prefix(line.whole.size());
+    line.is_comment = line.fields.empty() && mark < content.size();
+    if (line.fields.empty() && !(line.is_comment && after_comment)) above.clear();
+    if (line.is_comment && !comment.empty() && above.size() < kLongestCause) {
       above += fmt::format("{}{}", above.empty() ? "" : "\n", comment);
     }
-    after_comment = is_comment;
+    after_comment = line.is_comment;
+    line.cause = (comment.empty() ? std::string_view(above) : comment).substr(0, kLongestCause);
     try {
-      if (!fields.empty())
-        take(fields,
-             (comment.empty() ? std::string_view(above) : comment).substr(0, kLongestCause));
+      take(line);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}:{}: {}", path.string(), number, error.what()));
     }
   }
 }
 
+// Gives each row that has fields, with the comment that applies to it.
+void for_each_row(const std::filesystem::path& path,
+                  const std::function<void(const Fields&, std::string_view comment)>& take) {
+  for_each_line(read_text_file(path, kLargestList), path, [&](const Line& line) {
+    if (!line.fields.empty()) take(line.fields, line.cause);
+  });
+}
+
 // A space after each separator keeps a spreadsheet from taking what follows for a formula.
-std::string write_comment(const std::string& cause) {
+std::string write_comment(std::string_view cause) {
   std::string text = "# ";
   for (const char letter : printable(cause)) {
     if (kSeparators.find(text.back()) != std::string_view::npos && letter != ' ') text += ' ';
@@ -126,6 +139,74 @@ Status read_status(const std::string& word) {
 
 bool is_made_of(const std::string& text, std::string_view others) {
   return text.find_first_not_of(fmt::format("{}{}", kNameLetters, others)) == std::string::npos;
+}
+
+// By cause, and then by name.
+std::string write_baseline(const Baseline& baseline) {
+  std::map<std::string_view, std::string> by_cause;
+  for (const auto& [test, listed] : baseline) {
+    const auto* const spelling = std::ranges::find(kSpellings, listed.status, &Spelling::status);
+    by_cause[listed.cause] += fmt::format("{},{}\n", test, spelling->word);
+  }
+  std::string text;
+  for (const auto& [cause, entries] : by_cause) {
+    if (!cause.empty()) text += (text.empty() ? "" : "\n") + write_comment(cause);
+    text += entries;
+  }
+  return text;
+}
+
+// What a baseline should list once these outcomes are known.
+Baseline brought_up_to_date(Baseline baseline, std::span<const Outcome> outcomes) {
+  for (const Outcome& outcome : outcomes) {
+    const cases::Result& result = outcome.result;
+    const auto listed = baseline.find(result.name);
+    if (listed != baseline.end()) {
+      if (listed->second.status == result.status || result.stage == Stage::SkipList) continue;
+      baseline.erase(listed);
+    }
+    if (!is_failure(result.status)) continue;
+    const bool known = baseline_verdict(outcome) == BaselineVerdict::KnownFailure;
+    baseline[result.name] = {result.status, known ? outcome.cause : ""};
+  }
+  return baseline;
+}
+
+// Without the lines of these cases. A comment goes with the last entry that it is the cause of, and
+// a paragraph that is left empty takes a blank line along.
+std::string without_entries(std::string_view text, const std::set<std::string>& dropped) {
+  std::string kept;
+  std::string comment;      // That no kept entry has followed yet.
+  bool lost_entry = false;  // Since that comment, or the last blank line.
+  bool starts_paragraph = true;
+  for_each_line(text, {}, [&](const Line& line) {
+    if (!line.fields.empty() && dropped.contains(line.fields.front())) {
+      lost_entry = true;
+      return;
+    }
+    const bool is_blank = line.fields.empty() && !line.is_comment;
+    const bool is_orphan = std::exchange(lost_entry, false) && line.fields.empty();
+    if (is_orphan) comment.clear();
+    if (line.is_comment) {
+      comment += line.whole;
+    } else if (!(is_blank && is_orphan && starts_paragraph)) {
+      kept += std::exchange(comment, {});
+      kept += line.whole;
+      starts_paragraph = is_blank;
+    }
+  });
+  return lost_entry ? kept : kept + comment;
+}
+
+// Appends a paragraph, so that no earlier comment becomes its cause. Lines end as the text's do.
+void append_paragraph(std::string& text, std::string_view paragraph) {
+  if (paragraph.empty()) return;
+  const std::string line_end = text.find("\r\n") == std::string::npos ? "\n" : "\r\n";
+  text.erase(text.find_last_not_of("\r\n") + 1);
+  if (!text.empty()) text += line_end + line_end;
+  for (const char& letter : paragraph) {
+    text += letter == '\n' ? std::string_view(line_end) : std::string_view(&letter, 1);
+  }
 }
 
 }  // namespace
@@ -160,20 +241,25 @@ void apply_baseline(const Baseline& baseline, Outcome& outcome) {
 }
 
 std::string write_failures(std::span<const Outcome> outcomes) {
-  std::map<std::string, std::map<std::string, Status>> by_cause;
-  for (const Outcome& outcome : outcomes) {
-    if (!is_failure(outcome.result.status)) continue;
-    const bool known = baseline_verdict(outcome) == BaselineVerdict::KnownFailure;
-    by_cause[known ? outcome.cause : ""][outcome.result.name] = outcome.result.status;
-  }
-  std::string text;
-  for (const auto& [cause, failures] : by_cause) {
-    if (!cause.empty()) text += (text.empty() ? "" : "\n") + write_comment(cause);
-    for (const auto& [test, status] : failures) {
-      const auto* const spelling = std::ranges::find(kSpellings, status, &Spelling::status);
-      text += fmt::format("{},{}\n", test, spelling->word);
+  return write_baseline(brought_up_to_date({}, outcomes));
+}
+
+std::string update_baseline(const std::filesystem::path& path, std::span<const Outcome> outcomes,
+                            Baseline others) {
+  const Baseline listed = read_baseline(path);
+  for (const auto& [test, entry] : listed) others[test] = entry;
+  Baseline missing = brought_up_to_date(std::move(others), outcomes);
+  std::set<std::string> outdated;
+  for (const auto& [test, entry] : listed) {
+    if (const auto now = missing.find(test);
+        now != missing.end() && now->second.status == entry.status) {
+      missing.erase(now);
+    } else {
+      outdated.insert(test);
     }
   }
+  std::string text = without_entries(read_text_file(path, kLargestList), outdated);
+  append_paragraph(text, write_baseline(missing));
   return text;
 }
 

@@ -105,8 +105,12 @@ void add_diagnosis(std::vector<Diagnosis>& all, Diagnosis found) {
 Run merge(Shards shards) {
   Run run = std::move(shards.parts.extract(shards.parts.begin()).mapped());
   if (shards.parts.empty()) return run;
+  std::size_t count = run.outcomes.size();
+  for (const auto& [index, part] : shards.parts) count += part.outcomes.size();
+  run.outcomes.reserve(count);
   for (auto& [index, part] : shards.parts) {
     std::move(part.outcomes.begin(), part.outcomes.end(), std::back_inserter(run.outcomes));
+    part.outcomes = std::vector<Outcome>();
     run.header.case_count += part.header.case_count;
     for (Diagnosis& found : part.header.diagnoses) {
       add_diagnosis(run.header.diagnoses, std::move(found));
@@ -129,11 +133,12 @@ Run merge(Shards shards) {
 
 }  // namespace
 
-std::vector<Run> read_and_merge(std::span<const std::string> folders) {
+std::vector<Run> read_and_merge(std::span<const std::string> folders, FileGuard& guard) {
   std::vector<Shards> found;
   std::set<fs::path> seen;
   for (const std::string& argument : folders) {
     for (const fs::path& folder : runs_in(argument)) {
+      for (const fs::path& file : records_of_run(folder)) guard.reads(file, "a file of the run");
       Run part = read_run(folder);
       const bool is_new = seen.insert(fs::canonical(folder)).second;
       if (!is_new) throw InputError(fmt::format("{} is repeated; give it once", folder.string()));

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "runner/run.h"
+#include "support/output.h"
 
 namespace tilecheck::runner {
 
 // Each folder holds a run, or has runs directly below it. The shards of a run become one, whose
 // `gaps` tell of those that are missing. Throws InputError for a repeated shard or a bad file.
-std::vector<Run> read_and_merge(std::span<const std::string> folders);
+// The guard is told of every run's records.
+std::vector<Run> read_and_merge(std::span<const std::string> folders, FileGuard& guard);
 
 }  // namespace tilecheck::runner

@@ -116,6 +116,12 @@ void OutputFile::fail(std::error_code cause) const {
   throw Unavailable(fmt::format("cannot write {}: {}", shown(path_), cause.message()));
 }
 
+bool would_replace(const fs::path& path) {
+  std::error_code missing;
+  return !platform::descriptor_named(follow_links(path)) && !platform::is_stream(path) &&
+         fs::is_regular_file(path, missing);
+}
+
 void FileGuard::reads(const fs::path& path, std::string_view role) {
   add({path, std::string(role), false});
 }

@@ -45,6 +45,9 @@ class OutputFile {
   std::string pending_;
 };
 
+// Whether an OutputFile at this path would take the place of a file that is there now.
+bool would_replace(const std::filesystem::path& path);
+
 // Keeps a command from replacing a file that it reads, or from writing one file twice, under
 // whatever names. Tell it of every file before the first is written. A role is what a message calls
 // the file: "the baseline", "--html". Both methods throw InputError on a clash. Pipes and devices

@@ -72,3 +72,56 @@ class Baselines(RunTest):
         self.assertFalse([cell for cell in cells if cell.startswith("=")])
         fixed = self.gate(f"# Other\n{FAILING},Fail # Bug 13\n", code=1).stdout
         self.assertIn("the baseline expects fail: Bug 13", fixed)
+
+
+class Updating(RunTest):
+    """ONE passes, FAILING fails, and no other case runs."""
+
+    def setUp(self):
+        super().setUp()
+        self.tilecheck("run", ONE, FAILING, *BRIEF, *FAULT, "--out", "out", code=1)
+
+    def updated(self, baseline, *args):
+        self.write("known.csv", baseline)
+        self.tilecheck("report", "out", "--failures", "known.csv", *args, code=None)
+        return (self.folder / "known.csv").read_bytes().decode()
+
+    def test_what_did_not_run_or_still_holds_stays_to_the_letter(self):
+        kept = f"# Ours\r\n\r\nName;Status\r\n# Bug 1\r\nZ.z;Crash # Bug 2\r\n{FAILING};Fail\r\n{ONE};Pass\r\n# End"
+        self.assertEqual(self.updated(kept), kept)
+        self.assertEqual(self.updated(kept, "--baseline", "known.csv"), kept)
+
+    def test_what_is_out_of_date_goes_and_a_new_failure_takes_no_old_cause(self):
+        new = f"{FAILING},Fail\n"
+        for before, after in [
+            (f"# A\n{ONE},Fail\nb,Fail", f"# A\nb,Fail\n\n{new}"),
+            (f"# A\n{ONE},Fail\n# B\nb,Fail\n", f"# B\nb,Fail\n\n{new}"),
+            (f"{new}\n# A\n# More\n{ONE},Fail\n\nb,Fail\n", f"{new}\nb,Fail\n"),
+            (f"# F\n{new}{ONE},Fail\n\nb,Fail\n", f"# F\n{new}\nb,Fail\n"),
+            (f"# A\r\n{FAILING},Crash\r\n", f"{FAILING},Fail\r\n"),
+        ]:
+            with self.subTest(before):
+                self.assertEqual(self.updated(before).replace("\r", ""), after.replace("\r", ""))
+                self.tilecheck("report", "out", "--baseline", "known.csv")
+        self.assertEqual(self.updated("b,Fail\r\n"), f"b,Fail\r\n\r\n{FAILING},Fail\r\n")
+
+    def test_a_new_file_starts_from_the_baseline(self):
+        self.write("old.csv", f"# A\na,Fail\n{FAILING},Fail\n")
+        self.tilecheck("report", "out", "--baseline", "old.csv", "--failures", "new.csv")
+        self.assertEqual(self.read("new.csv"), self.read("old.csv"))
+        self.assertEqual(self.updated("b,Fail\n", "--baseline", "old.csv"), "b,Fail\n\n" + self.read("old.csv"))
+
+    def test_a_case_in_the_skip_list_did_not_run(self):
+        self.tilecheck("run", ONE, FAILING, *BRIEF, "--skips", self.write("skips", FAILING), "--out", "less")
+        self.tilecheck("report", "less", "--failures", self.write("known.csv", f"{FAILING},Crash\n"))
+        self.assertEqual(self.read("known.csv"), f"{FAILING},Crash\n")
+
+    def test_a_resumed_run_keeps_the_entries_of_its_own_file(self):
+        baseline = self.write("out/failures.csv", f"a,Fail\n{FAILING},Fail\n")
+        self.tilecheck("run", ONE, FAILING, *BRIEF, *FAULT, "--out", "out", "--resume", "--baseline", baseline)
+        self.assertEqual(self.read(baseline), f"a,Fail\n{FAILING},Fail\n")
+
+    def test_any_other_file_is_left_alone(self):
+        said = self.tilecheck("report", "out", "--failures", self.write("notes", "To do\n"), code=2)
+        self.assertIn("nothing but a baseline: notes:1", said.stderr)
+        self.assertEqual(self.read("notes"), "To do\n")

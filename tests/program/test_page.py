@@ -68,6 +68,23 @@ class Page(RunTest):
             shlex.split(page.texts(".command pre")[0])[:3], ["tilecheck", "run", FAILING]
         )
 
+    def test_a_column_is_drawn_as_a_column(self):
+        shutil.copytree(STORED, self.folder / "run")
+        failure = next(one for one in self.results("run") if one["name"] == FAILING)
+        failure["evidence"]["mismatches"][0].update(rows=4, columns=1, map="8")
+        self.write("run/results.jsonl", json.dumps(failure) + "\n")
+        page = self.open("run", address=f"#case={FAILING}")
+        shape = '(({width, height}) => height / width)(document.querySelector("canvas"))'
+        self.assertEqual(page.evaluate(shape), 4)
+
+    def test_a_pass_that_vanished_leads_to_its_case(self):
+        self.tilecheck("run", ONE, FAILING, *BRIEF, "--out", "both")
+        self.tilecheck("run", ONE, *BRIEF, "--out", "one")
+        page = self.open("both", "one")
+        self.assertEqual(page.texts("#changes h3"), ["Passes that vanished"])
+        page.click("#changes .card")
+        self.assertEqual(page.texts(".row span"), [FAILING])
+
     def test_runs_stand_side_by_side(self):
         self.tilecheck("run", ONE, FAILING, *BRIEF, "--out", "good")
         page = self.open("good", STORED)

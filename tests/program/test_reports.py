@@ -1,6 +1,10 @@
 """Shards, merging, comparing, JUnit XML, and the stored formats."""
 
+import functools
 import json
+import os
+import re
+import resource
 import shutil
 from xml.etree import ElementTree
 
@@ -88,6 +92,79 @@ class Comparing(RunTest):
             out = self.tilecheck("report", before, after, code=code).stdout
             self.assertIn(line, out)
             self.assertEqual(out.splitlines()[-1], counts)
+
+    def test_passes_that_vanished(self):
+        self.tilecheck("run", "seed.matvec", *BRIEF, "--out", "all")
+        self.tilecheck("run", FAILING, *BRIEF, "--out", "one")
+        gone = [one["name"] for one in self.results("all") if one["name"] != FAILING]
+        out = self.tilecheck("report", "all", "one", "--verbose", code=1).stdout
+        self.assertEqual(re.findall(r"  (.*): pass -> absent", out), gone)
+        self.assertTrue(out.endswith(f"skips, {len(gone)} passes vanished\n"))
+        self.assertNotIn("vanished", self.tilecheck("report", "one", "all").stdout)
+
+
+class Outputs(RunTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(STORED / "run", self.folder / "run")
+
+    def everything(self):
+        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
+
+    def test_none_replaces_an_input_or_another(self):
+        (self.folder / "link").symlink_to("run/run.json")
+        (self.folder / "new").mkdir()
+        self.write("known.csv", "a,Fail\n")
+        self.write("new/advertised.txt", "a\n")
+        before = self.everything()
+        for *args, words in [
+            ("report", "run", "--html", "run/results.jsonl", "--html would replace a file of the run"),
+            ("report", ".", "--junit", "link", "--junit would replace a file of the run"),
+            ("report", "run", "--failures", "run/advertised.txt", "would replace"),
+            ("report", "run", "--baseline", "known.csv", "--html", "./known.csv", "the baseline"),
+            ("report", "run", "--html", "x", "--junit", "run/../x", "would both be written"),
+            ("run", ONE, "--skips", "new/advertised.txt", "--out", "new", "the skip list"),
+        ]:
+            self.assertIn(words, self.tilecheck(*args, code=2).stderr)
+            self.assertEqual(self.everything(), before)
+
+    def test_a_full_disk_leaves_every_file_as_it_was(self):
+        files = ("--html", self.write("page", "old"), "--junit", self.write("xml", "old"))
+        before = self.everything()
+        small = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2000, 2000))
+        process = self.start("report", "run", *files, preexec_fn=small)
+        self.assertIn("cannot write page", process.communicate()[1])
+        self.assertEqual(process.returncode, 3)
+        self.tilecheck("report", "run", *files[:2], "--junit", "/dev/full", code=3)
+        self.assertEqual(self.everything(), before)
+
+    def test_an_export_is_written_whole_or_not_at_all(self):
+        sizes = [(self.folder / file).stat().st_size for file in self.tilecheck("export", ONE, "a").stdout.split()]
+        room = max(sizes) - 1
+        self.assertLess(sizes[0], room)
+        small = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+        self.assertEqual(self.start("export", ONE, "b", preexec_fn=small).wait(), 3)
+        self.assertEqual(list((self.folder / "b").iterdir()), [])
+
+    def test_standard_output_on_a_full_disk_is_exit_code_3(self):
+        inspect = ("inspect", STORED / "pipeline.dxil")
+        for args in [("caps", "--json"), ("faults",), ("run", ONE, *BRIEF), ("report", "run"), inspect]:
+            with self.subTest(args), open("/dev/full", "w") as full:
+                process = self.start(*args, stdout=full)
+                self.assertEqual(process.wait(), 3)
+                self.assertIn("cannot write", process.stderr.read())
+
+    def test_a_closed_pipe_loses_no_file(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.start("report", "run", "--verbose", "--junit", "xml", stdout=writer).wait()
+        os.close(writer)
+        self.assertEqual(ElementTree.parse(self.folder / "xml").getroot().tag, "testsuites")
+
+    def test_standard_output_is_written_where_it_stands(self):
+        with open(self.folder / self.write("log", "Earlier\n"), "a") as log:
+            self.start("report", "run", "--failures", "/dev/stdout", stdout=log).wait()
+        self.assertTrue(self.read("log").startswith("Earlier\n" + self.read("run/failures.csv") + "Device"))
 
 
 class JUnit(RunTest):

@@ -1,7 +1,15 @@
 // Draws the page from the data that html.cpp writes. Text only ever enters it as text nodes.
 "use strict";
 
-const data = JSON.parse(document.getElementById("data").textContent);
+// Each record adds to a list. An outcome belongs to the run before it, and names its case.
+const data = {texts: [], types: [], scopes: [], cases: [], shaders: [], runs: []};
+for (const [kind, value] of JSON.parse(document.getElementById("data").textContent)) {
+  if (kind === "runs") value.outcomes = Array(data.cases.length).fill(null);
+  if (kind === "outcome")
+    data.runs.at(-1).outcomes[value[0]] = value[1];
+  else
+    data[kind].push(value);
+}
 const $ = (selector) => document.querySelector(selector);
 const text = (index) => data.texts[index];
 const number = (count) => count.toLocaleString("en");
@@ -200,9 +208,10 @@ function drawHeatMap({rows, columns, map}) {
   // A long vector is folded, as one line of it would be too thin to see.
   const count = rows * columns;
   const folded = Math.min(rows, columns) === 1 && count > 64;
-  const across = folded ? 2 ** Math.ceil(Math.log2(count) / 2) : columns === 1 ? rows : columns;
+  const across = folded ? 2 ** Math.ceil(Math.log2(count) / 2) : columns;
   const down = Math.ceil(count / across);
-  const size = Math.max(1, Math.min(20, Math.floor(384 / across), Math.floor(192 / down)));
+  const tallest = across === 1 ? 384 : 192;
+  const size = Math.max(1, Math.min(20, Math.floor(384 / across), Math.floor(tallest / down)));
   const side = size > 3 ? size - 1 : size;
   const canvas = element("canvas",
     {width: across * size, height: down * size, role: "img", ariaLabel: "The wrong elements"});
