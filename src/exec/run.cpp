@@ -18,6 +18,7 @@
 #include "support/error.h"
 #include "support/ids.h"
 #include "support/output.h"
+#include "support/printable.h"
 
 namespace tilecheck::exec {
 namespace {
@@ -71,7 +72,7 @@ class Session {
       conclude(request_.check ? run_checked() : run_plain());
     } catch (const job::Declined& declined) {
       throw Unavailable(
-          fmt::format("{} cannot run {}: {}", device, request_.shader, declined.what()));
+          fmt::format("{} cannot run {}: {}", device, one_line(request_.shader), declined.what()));
     } catch (const job::DeviceFailure& failure) {
       run_.trouble = {.text = fmt::format("{} failed at the stage '{}': {}", device,
                                           name(failure.stage()), failure.what()),

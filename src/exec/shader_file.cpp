@@ -10,6 +10,7 @@
 #include "pipeline/limits.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/printable.h"
 #include "worker/stage.h"
 
 namespace tilecheck::exec {
@@ -21,7 +22,7 @@ bool is_source(const std::filesystem::path& file, const Bytes& content) {
   if (file.extension() == ".hlsl") return true;
   constexpr std::uint32_t kSpirvMagic = 0x07230203;
   if (content.size() >= 4 && read_unaligned<std::uint32_t>(content.data()) == kSpirvMagic) {
-    throw Unavailable(fmt::format("{} is SPIR-V; give DXIL or HLSL", file.string()));
+    throw Unavailable(fmt::format("{} is SPIR-V; give DXIL or HLSL", one_line(file.string())));
   }
   const bool binary_name = file.extension() == ".dxil" || file.extension() == ".cso";
   return !binary_name && !content.empty() &&
@@ -49,24 +50,25 @@ dxil::Module read_within_limit(const Bytes& container, const std::string& file,
 ShaderFile read_shader_file(const std::filesystem::path& file, std::string_view entry_point,
                             const CompilerOptions& compiler, dxil::Purpose purpose,
                             const std::function<void(const std::string&)>& warn) {
-  const InStage reading(Stage::Input, "reading " + file.string());
+  const std::string name = one_line(file.string());
+  const InStage reading(Stage::Input, "reading " + name);
   ShaderFile shader{.container = read_file(file, pipeline::kMaxShaderBytes)};
   std::optional<Dialect> dialect;
   if (is_source(file, shader.container)) {
-    const InStage compiling(Stage::Dxc, "compiling " + file.string());
+    const InStage compiling(Stage::Dxc, "compiling " + name);
     const compile::Dxc dxc = compile::find_dxc(compiler.dxc);
     try {
       shader.container = compile::compile_file(dxc, file, entry_point, compiler.flags);
     } catch (const compile::CompileError& error) {
-      throw InputError(fmt::format("DXC did not compile {}:\n{}", file.string(), error.what()));
+      throw InputError(fmt::format("DXC did not compile {}:\n{}", name, error.what()));
     }
     dialect = dxc.dialect;
   } else if (!compiler.flags.empty() && dxil::is_container(shader.container)) {
-    throw InputError(fmt::format("{} is already compiled, so '{}' cannot be passed to DXC",
-                                 file.string(), compiler.flags.front()));
+    throw InputError(fmt::format("{} is already compiled, so '{}' cannot be passed to DXC", name,
+                                 compiler.flags.front()));
   }
-  if (const auto warning = dxil::hash_mismatch(shader.container, file.string())) warn(*warning);
-  shader.module = read_within_limit(shader.container, file.string(), purpose);
+  if (const auto warning = dxil::hash_mismatch(shader.container, name)) warn(*warning);
+  shader.module = read_within_limit(shader.container, name, purpose);
   if (dialect && shader.module.dialects.contains(*dialect)) shader.module.dialect = dialect;
   return shader;
 }

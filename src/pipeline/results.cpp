@@ -140,9 +140,14 @@ class ElementComparer {
       excused = compare_alternatives(*alternatives, actual, expected);
       expected = excused;
     }
-    tally_.add(element_name(buffer_, array_index), actual, expected);
-    const Figures so_far = tally_.figures();
-    if (so_far.differing == 0 && so_far.actual.nans == 0) return;
+    const bool passes_whole =
+        !std::holds_alternative<CloseRule>(rule_) &&
+        (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0);
+    // Figures are slow to find, and are wanted only if this buffer or another of its array fails.
+    if (!passes_whole || buffer_.array_size > 1 || mismatch_.wrong != 0) {
+      tally_.add(element_name(buffer_, array_index), actual, expected);
+    }
+    if (passes_whole) return;
 
     for (std::size_t at = 0; at < actual.size(); at += width) {
       Bits got = 0;

@@ -88,7 +88,7 @@ void Supervisor::discard() {
 void Supervisor::give_up(Mishap mishap, const std::string& cause, bool was_killed) {
   take_output(/*to_the_end=*/true);
   discard();
-  const std::string& clause = activity_.clause;
+  const std::string clause = one_line(activity_.clause);
   throw NoAnswer({mishap, activity_, clause.empty() ? cause : cause + " while " + clause, output_,
                   was_killed});
 }

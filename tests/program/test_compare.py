@@ -101,6 +101,14 @@ class Verdicts(CompareTest):
         self.assertEqual(output["verdict"], "undecided")
         self.assertIn("Hex32 does not say what numbers", output["reason"])
 
+        # The sum is 1 or 0, as the 1 is added after the large terms have cancelled or before.
+        cancelling = {"Format": "Float32", "Data": [1e8, *[0] * 7, -1e8, 1, *[0] * 54]}
+        buffers = {"In": cancelling, "Out": {"Format": "Float32", "FillSize": 4}}
+        shader = SHADERS / "wave_size.sum.dxil"
+        (output,) = self.outputs(buffers, shader, "--compare", "cpu:contrary", groups=(1, 1, 1), code=1)
+        self.assertEqual(output["verdict"], "undecided")
+        self.assertIn("as much as their own size", output["reason"])
+
         tickets = {"Out": {"Format": "Int32", "FillSize": 516}}
         shader = SHADERS / "wave_size.tickets.dxil"
         (output,) = self.outputs(tickets, shader, "--seed", 1, "--compare", "cpu:contrary", groups=(1, 1, 1), code=1)
