@@ -11,6 +11,7 @@
 #include "pipeline/format.h"
 #include "pipeline/npy.h"
 #include "support/error.h"
+#include "support/printable.h"
 
 namespace tilecheck::pipeline {
 namespace {
@@ -90,12 +91,9 @@ bool is_list_of_numbers(std::string_view text, bool is_cut) {
 
 bool is_lines_of_text(std::string_view text) {
   const auto is_control = [](unsigned char byte) { return byte < ' ' && std::isspace(byte) == 0; };
-  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
-  // A few letters may be of any encoding.
-  const auto ascii = static_cast<std::size_t>(std::ranges::count_if(text, is_ascii));
+  // A byte that is not UTF-8 grows by three. One in ten may be a letter of another encoding.
   return text.find_first_of("\r\n") != std::string_view::npos &&
-         text.find_first_of("0123456789") != std::string_view::npos &&
-         std::ranges::none_of(text, is_control) && ascii * 10 >= text.size() * 9;
+         std::ranges::none_of(text, is_control) && printable(text).size() * 10 <= text.size() * 13;
 }
 
 }  // namespace
@@ -103,6 +101,7 @@ bool is_lines_of_text(std::string_view text) {
 FileKind kind_of(const FilePart& file) {
   const std::string extension = lower_case_extension(file.path);
   if (extension == ".raw") return FileKind::Raw;
+  if (file.size == 0) throw InputError("it is empty; `Data: []` makes an empty buffer");
   const std::string start =
       PartReader(file).read_text(std::min<std::uint64_t>(file.size, kBytesExamined));
   if (start.starts_with(kNpyMagic)) return FileKind::Npy;

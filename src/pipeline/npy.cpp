@@ -101,10 +101,8 @@ NpyType read_plain_type(std::string_view text) {
   }
   const auto component = number_type(letter == 'c' ? 'f' : letter, type.scalar_bytes);
   if (!component || size % type.scalar_bytes != 0) {
-    throw InputError(
-        fmt::format("it holds {} ({}), and neither an integer nor a float of up to 64 bits; "
-                    "astype() converts it",
-                    held_by(letter), yaml::excerpt(text)));
+    throw InputError(fmt::format("it holds {} ({}); save integers, or floats of up to 64 bits",
+                                 held_by(letter), yaml::excerpt(text)));
   }
   type.component = *component;
   return type;

@@ -120,9 +120,9 @@ std::string write_comment(std::string_view cause) {
   return text + '\n';
 }
 
-std::string_view excerpt(std::string_view field) {
+std::string excerpt(std::string_view field) {
   constexpr std::size_t kLongestShown = 120;
-  return field.substr(0, kLongestShown);
+  return one_line(field.substr(0, kLongestShown));
 }
 
 Status read_status(const std::string& word) {

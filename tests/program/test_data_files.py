@@ -184,6 +184,8 @@ class DataFiles(PipelineTest):
             ("a.npy", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
             ("a.bin", b"\x89PNG\r\n\x1a\n", "PNG"),
             ("a.npy.gz", gzip.compress(vector(1)), "gzip"),
+            ("a.dat", "重み,値\n１,２\n".encode(), "CSV"),
+            ("a.bin", b"", "empty"),
             ("a.safetensors", bytes(8), "safetensors"),
         ):
             self.fails(content, "Hex8", what, name)
