@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "devices/vulkan/glsl/signature.h"
 #include "dxil/reader.h"
 #include "kernel/lower.h"
 #include "support/files.h"
@@ -7,8 +8,14 @@
 
 namespace tilecheck::bench {
 
+constexpr std::size_t kLimit = 1 << 20;
+
+std::shared_ptr<const job::Shader> glsl_shader(std::string_view path) {
+  return std::make_shared<job::Shader>(vulkan::glsl::shader_of_text(
+      read_text_file(std::filesystem::path(TILECHECK_SOURCE_DIR) / path, kLimit)));
+}
+
 std::shared_ptr<const job::Shader> dxil_shader(std::string_view path) {
-  constexpr std::size_t kLimit = 1 << 20;
   const Bytes container = read_file(std::filesystem::path(TILECHECK_SOURCE_DIR) / path, kLimit);
   return std::make_shared<job::Shader>(
       job::Shader{.program = dxil::read_container(container, path).program});

@@ -80,6 +80,7 @@ struct Comparison {
   std::string_view name;
   double most;  // The target for the first time over the second.
   std::array<Timer, 2> (*timers)();
+  bool needs_gpu = false;  // It then runs only when it is picked.
 };
 
 template <Workload (*kWorkload)()>
@@ -102,6 +103,12 @@ constexpr Comparison kComparisons[] = {
      [] { return std::array{on_cpu(reduction(32)), on_lavapipe(reduction(kLavapipeWaveSize))}; }},
     {"gemm_1024, 2 threads / 1", 1 / 1.8,
      [] { return std::array{on_cpu(wave_product()), on_device("cpu", 1, wave_product())}; }},
+    {"gemm_1024 on a GPU, DXIL / GLSL", 1.3,
+     [] {
+       return std::array{on_device("vulkan", 1, wave_product()),
+                         on_device("vulkan", 1, wave_product_glsl())};
+     },
+     true},
 };
 
 }  // namespace
@@ -112,10 +119,10 @@ int main(int argc, char** argv) try {
   openblas_set_num_threads(kThreads);
   fmt::print("{} threads; {}\n", kThreads, openblas_get_config());
   fmt::print("{:<34}{:>10}{:>10}{:>8}{:>9}\n", "Dispatch (median)", "ms", "ms", "Ratio", "At most");
-  for (const auto& [name, most, timers] : kComparisons) {
-    if (argc > 1 && name.find(argv[1]) == std::string_view::npos) continue;
+  for (const auto& [name, most, timers, needs_gpu] : kComparisons) {
+    if (argc > 1 ? name.find(argv[1]) == std::string_view::npos : needs_gpu) continue;
     const auto [first, second] = medians(timers());
-    fmt::print("{:<34}{:>10.1f}{:>10.1f}{:>8.3f}{:>9.3f}{}\n", name, first, second, first / second,
+    fmt::print("{:<34}{:>10.4g}{:>10.4g}{:>8.3f}{:>9.3f}{}\n", name, first, second, first / second,
                most, first / second <= most ? "" : "  missed");
     std::fflush(stdout);
   }

@@ -85,6 +85,11 @@ Workload wave_product() {
                                   kTile);
 }
 
+Workload wave_product_glsl() {
+  return product<_Float16, float>(glsl_shader("bench/shaders/gemm_1024.comp"), {64, 64, 1}, kTile,
+                                  kTile);
+}
+
 Workload wave_product_kernel(std::uint32_t wave_size) {
   return product<_Float16, float>(kernel_shader(product_kernel(wave_size)), {64 * 64, 1, 1}, kTile,
                                   kTile);

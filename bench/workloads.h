@@ -20,6 +20,7 @@ struct Workload {
 
 // The products are 1024 by 1024 by 1024.
 Workload wave_product();
+Workload wave_product_glsl();
 Workload wave_product_kernel(std::uint32_t wave_size);
 Workload integer_product();
 Workload staged_product();
@@ -28,6 +29,7 @@ Workload reduction(std::uint32_t wave_size);
 
 // The path is from the root of the source tree.
 std::shared_ptr<const job::Shader> dxil_shader(std::string_view path);
+std::shared_ptr<const job::Shader> glsl_shader(std::string_view path);
 std::shared_ptr<const job::Shader> kernel_shader(kernel::Kernel kernel);
 
 // Binds the constants to b0 if there are any, the inputs from t0 on, and the output to u0.

@@ -2,20 +2,22 @@
 // Thread 0 picks the first byte of row 7, twice with a stride of 16. The second time, the others
 // have a stride of 32.
 //
-// run: 32 2
-// expected: 0x1c 0x1c
-// NVIDIA 580.178.04: 0x1c 0x38
+// NVIDIA 580.178.04: 28, 56
 #version 460
 #pragma use_vulkan_memory_model
+#pragma tilecheck threads 32
+#pragma tilecheck binding 0 view t0
+#pragma tilecheck binding 1 view u0
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_NV_cooperative_vector : require
 layout(local_size_x = 32) in;
-layout(binding = 0) buffer Block { uint words[]; };
+layout(binding = 0) readonly buffer Input { uint words[]; };
+layout(binding = 1) buffer Output { uint result[]; };
 
 uint row_7(uint stride) {
   coopvecNV<uint, 4> first_column = coopvecNV<uint, 4>(1u, 0u, 0u, 0u);
   coopvecNV<int, 8> product;
-  coopVecMatMulNV(product, first_column, gl_ComponentTypeSignedInt8PackedNV, words, 1024u,
+  coopVecMatMulNV(product, first_column, gl_ComponentTypeSignedInt8PackedNV, words, 0u,
                   gl_ComponentTypeSignedInt8NV, 8, 16, gl_CooperativeVectorMatrixLayoutRowMajorNV,
                   false, stride);
   return uint(product[7]);
@@ -23,6 +25,9 @@ uint row_7(uint stride) {
 
 void main() {
   const uint thread = gl_LocalInvocationIndex;
-  words[2u * thread] = row_7(16u);
-  words[2u * thread + 1u] = row_7(thread == 0u ? 16u : 32u);
+  const uint alike = row_7(16u);
+  const uint different = row_7(thread == 0u ? 16u : 32u);
+  if (thread != 0u) return;
+  result[0] = alike;
+  result[1] = different;
 }

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <bitset>
 #include <set>
+
+#include "program/origins.h"
 
 namespace tilecheck::caps {
 namespace {
@@ -12,76 +13,6 @@ using program::Instruction;
 using program::Op;
 using program::Program;
 using program::ValueId;
-
-constexpr std::size_t kLayoutCount = index_of(MatrixLayout::OuterProductOptimalTranspose) + 1;
-using Layouts = std::bitset<kLayoutCount>;
-
-// Which layouts each matrix may have been loaded from. They flow from constants into a load's
-// layout operand and on to its result, through block parameters, selects and arrays of matrices.
-class LayoutFlow {
- public:
-  explicit LayoutFlow(const Program& program)
-      : program_(program),
-        successors_(program.values.size() + program.arrays.size()),
-        layouts_(successors_.size()) {
-    for (const program::Block& block : program.blocks) {
-      for (const Instruction& instruction : block.instructions) connect(instruction);
-      for (const program::Edge& edge : block.terminator.edges) {
-        const auto& parameters = program.blocks[index_of(edge.target)].parameters;
-        for (std::size_t i = 0; i < parameters.size(); ++i) flow(edge.arguments[i], parameters[i]);
-      }
-    }
-    propagate();
-  }
-
-  Layouts of(ValueId matrix) const { return layouts_[index_of(matrix)]; }
-
- private:
-  void flow(ValueId from, ValueId to) { successors_[index_of(from)].push_back(index_of(to)); }
-
-  std::size_t array_node(const Instruction& access) const {
-    return program_.values.size() + index_of(access.get<program::ArrayAccess>().array);
-  }
-
-  void connect(const Instruction& instruction) {
-    const std::vector<ValueId>& operands = instruction.operands;
-    if (instruction.op == Op::MatrixLoad) {
-      flow(operands[3], *instruction.result);
-    } else if (instruction.op == Op::Select) {
-      flow(operands[1], *instruction.result);
-      flow(operands[2], *instruction.result);
-    } else if (instruction.op == Op::ArrayStore && program_.type_of(operands[1]).matrix) {
-      successors_[index_of(operands[1])].push_back(array_node(instruction));
-    } else if (instruction.op == Op::ArrayLoad) {
-      successors_[array_node(instruction)].push_back(index_of(*instruction.result));
-    }
-  }
-
-  void propagate() {
-    std::vector<std::size_t> changed;
-    for (std::size_t node = 0; node < program_.values.size(); ++node) {
-      const program::Value& value = program_.values[node];
-      if (!value.constant || value.constant->size() != sizeof(std::uint32_t)) continue;
-      const auto number = read_unaligned<std::uint32_t>(value.constant->data());
-      if (number >= kLayoutCount) continue;
-      layouts_[node].set(number);
-      changed.push_back(node);
-    }
-    while (!changed.empty()) {
-      const std::size_t node = changed.back();
-      changed.pop_back();
-      for (const std::size_t next : successors_[node]) {
-        if ((layouts_[node] & ~layouts_[next]).none()) continue;
-        layouts_[next] |= layouts_[node];
-        changed.push_back(next);
-      }
-    }
-  }
-
-  const Program& program_;
-  std::vector<std::vector<std::size_t>> successors_;  // Of each value, then of each array.
-  std::vector<Layouts> layouts_;
-};
 
 class Collector {
  public:
@@ -155,17 +86,20 @@ class Collector {
     const ValueId weights = instruction.operands[0];
     const VectorMatrixQuery query{product.input, matrix(weights).component, product.bias,
                                   product.result};
-    if (!flow_) flow_.emplace(program_);
-    const Layouts layouts = flow_->of(weights);
-    if (layouts.none()) add({query});
-    for (std::size_t layout = 0; layout < kLayoutCount; ++layout) {
-      if (layouts[layout]) add({query, static_cast<MatrixLayout>(layout)});
+    if (!origins_) origins_.emplace(program_);
+    std::set<MatrixLayout> layouts;
+    for (const ValueId origin : origins_->of(weights)) {
+      const Instruction* load = origins_->definition(origin);
+      if (load == nullptr || load->op != Op::MatrixLoad) continue;
+      layouts.merge(origins_->constant_layouts(load->operands[3]));
     }
+    if (layouts.empty()) add({query});
+    for (const MatrixLayout layout : layouts) add({query, layout});
   }
 
   const Program& program_;
   std::uint32_t wave_size_;
-  std::optional<LayoutFlow> flow_;
+  std::optional<program::Origins> origins_;
   std::set<Requirement> seen_;
   std::vector<Requirement> found_;
 };

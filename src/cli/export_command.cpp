@@ -12,7 +12,6 @@
 #include "cli/supervision.h"
 #include "compile/dxc.h"
 #include "devices/vulkan/device.h"
-#include "kernel/glsl.h"
 #include "kernel/hlsl.h"
 #include "pipeline/write.h"
 #include "runner/selection.h"
@@ -124,13 +123,10 @@ void add_hlsl(Reproducer& reproducer, const kernel::Kernel& kernel,
 // A Vulkan device gives what it would run, and any other what an ideal driver would.
 void add_glsl(Reproducer& reproducer, const job::Dispatch& dispatch,
               const job::Device& device) try {
-  const kernel::Kernel& kernel = *dispatch.shader->kernel;
   std::optional<job::DriverShader> shader = device.driver_shader(dispatch);
-  if (!shader) {
-    reproducer.add("shader.comp", kernel::write_glsl(kernel, kernel::ideal_target(kernel)).text);
-    shader = vulkan::shader_for_ideal_driver(kernel);
-  }
+  if (!shader) shader = vulkan::shader_for_ideal_driver(dispatch);
   reproducer.add("shader.comp", shader->text);
+  if (shader->binary.empty()) throw Unavailable("glslang was not found");
   reproducer.add("shader.spv", shader->binary);
 } catch (const std::runtime_error& error) {
   reproducer.note(fmt::format("There is no {}: {}",

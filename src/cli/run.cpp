@@ -44,7 +44,7 @@ ExitCode exit_code_of_coverage(const runner::Run& run) {
   bool ran = false;
   for (const runner::Outcome& outcome : run.outcomes) {
     const bool linalg = cases::runs_linalg(outcome.parameters);
-    if (outcome.result.status == cases::Status::Skip) {
+    if (outcome.result.status == cases::Status::Skip && outcome.result.stage != Stage::Compiled) {
       skipped = true;
       skipped_linalg = skipped_linalg || linalg;
     } else if (linalg) {

@@ -77,6 +77,10 @@ bool needs_dxil(const std::string& name) {
   return split_name(name).family == "d3d12";
 }
 
+bool runs_glsl(const std::string& name) {
+  return split_name(name).family == "vulkan";
+}
+
 bool is_cpu(const std::string& name) {
   return split_name(name).family == "cpu";
 }
@@ -96,9 +100,6 @@ std::vector<std::string> profile_files(const DeviceOptions& options) {
 
 std::unique_ptr<job::Device> open_device(const DeviceOptions& options, cpu::Observer* observer) {
   const std::string family = split_name(options.name).family;
-  if (options.through_dxc && family == "vulkan") {
-    throw InputError("--compiler dxc makes DXIL, which a Vulkan device cannot run");
-  }
   if ((options.check || observer != nullptr) && (family == "vulkan" || family == "d3d12")) {
     throw InputError(fmt::format("--check needs the CPU device, not {}", options.name));
   }

@@ -51,6 +51,7 @@ std::vector<job::DeviceInfo> list_drivers();
 
 // Whether the device runs nothing but DXIL, so that cases need DXC.
 bool needs_dxil(const std::string& name);
+bool runs_glsl(const std::string& name);
 // Whether the name is `cpu` or `cpu:PROFILE`.
 bool is_cpu(const std::string& name);
 // The profile behind such a name, and none for any other. Throws InputError.

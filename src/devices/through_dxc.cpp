@@ -97,12 +97,17 @@ class ThroughDxc final : public job::Device {
     return execution;
   }
 
+  void compile(job::Job job) override {
+    compile_shaders(job);
+    inner_->compile(std::move(job));
+  }
+
   std::vector<job::Suspect> suspects(const job::Job& job) override {
     job::Job compiled = job;
     compile_shaders(compiled);
     std::vector<job::Suspect> found = inner_->suspects(compiled);
     try {
-      found.push_back({Stage::Miscompiled, "the case passes without DXC", inner_->run(job)});
+      found.push_back({Stage::Miscompiled, "without DXC", inner_->run(job)});
     } catch (const InputError&) {     // NOLINT(bugprone-empty-catch): the device runs only DXIL.
     } catch (const job::Declined&) {  // NOLINT(bugprone-empty-catch): so it proves nothing.
     }
@@ -113,7 +118,7 @@ class ThroughDxc final : public job::Device {
     // Showing a case needs no compiler unless the device has something to show.
     if (!inner_->driver_shader(dispatch)) return std::nullopt;
     job::Dispatch compiled = dispatch;
-    if (needs_compiling(*dispatch.shader)) compiled.shader = compile(*dispatch.shader);
+    if (needs_compiling(*dispatch.shader)) compiled.shader = through_compiler(*dispatch.shader);
     return inner_->driver_shader(compiled);
   }
 
@@ -129,13 +134,13 @@ class ThroughDxc final : public job::Device {
       auto* dispatch = std::get_if<job::Dispatch>(&step);
       if (dispatch == nullptr || !needs_compiling(*dispatch->shader)) continue;
       SharedShader& shader = compiled[dispatch->shader];
-      if (!shader) shader = compile(*dispatch->shader);
+      if (!shader) shader = through_compiler(*dispatch->shader);
       dispatch->shader = shader;
     }
     return compiled;
   }
 
-  SharedShader compile(const job::Shader& source) const {
+  SharedShader through_compiler(const job::Shader& source) const {
     if (const auto obstacle =
             kernel::hlsl_obstacle(*source.kernel, dxc_.dialect, dxc_.any_integer_array)) {
       throw job::Declined(*obstacle);

@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "caps/requirements.h"
+#include "devices/vulkan/glsl/signature.h"
 #include "exec/shader_file.h"
+#include "pipeline/limits.h"
 #include "program/group_shared_rules.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/printable.h"
 #include "worker/stage.h"
 
@@ -63,19 +66,37 @@ class Preparation {
     const std::filesystem::path file = dispatch.shader.value_or(request_.shader);
     auto& shader = shaders_[{file, dispatch.entry_point}];
     if (shader) return shader;
-    ShaderFile read =
-        read_shader_file(file, dispatch.entry_point, {request_.device.dxc, request_.dxc_flags},
-                         dxil::Purpose::Execute, warn_);
+    const bool is_glsl = file.extension() == ".comp" || file.extension() == ".glsl";
+    shader = std::make_shared<const job::Shader>(is_glsl ? read_glsl(file)
+                                                         : read_dxil(file, dispatch.entry_point));
+    prepared_.shader_files[shader.get()] = file.string();
+    return shader;
+  }
+
+  job::Shader read_glsl(const std::filesystem::path& file) const {
+    const std::string name = one_line(file.string());
+    if (!devices::runs_glsl(request_.device.name)) {
+      throw Unavailable(name + " is GLSL, which only --device vulkan runs");
+    }
+    std::string text = read_text_file(file, pipeline::kMaxShaderBytes);
+    try {
+      return vulkan::glsl::shader_of_text(std::move(text));
+    } catch (const InputError& error) {
+      throw InputError(name + ": " + error.what());
+    }
+  }
+
+  job::Shader read_dxil(const std::filesystem::path& file, const std::string& entry_point) {
+    ShaderFile read = read_shader_file(file, entry_point, {request_.device.dxc, request_.dxc_flags},
+                                       dxil::Purpose::Execute, warn_);
     dxil::Module& module = read.module;
     if (module.dialect && !caps::requirements(module.program, 0).empty()) {
       prepared_.dialect = module.dialect;
     }
     const GroupSharedRules rules = rules_for(module, file);
-    shader = std::make_shared<const job::Shader>(job::Shader{.program = std::move(module.program),
-                                                             .dxil = std::move(read.container),
-                                                             .group_shared_rules = rules});
-    prepared_.shader_files[shader.get()] = file.string();
-    return shader;
+    return {.program = std::move(module.program),
+            .dxil = std::move(read.container),
+            .group_shared_rules = rules};
   }
 
   GroupSharedRules rules_for(const dxil::Module& module, const std::filesystem::path& file) {

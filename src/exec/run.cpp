@@ -69,7 +69,7 @@ class Session {
     progress_(run_);
     const std::string& device = request_.device.name;
     try {
-      conclude(request_.check ? run_checked() : run_plain());
+      request_.check ? conclude(run_checked()) : run_plain();
     } catch (const job::Declined& declined) {
       throw Unavailable(
           fmt::format("{} cannot run {}: {}", device, one_line(request_.shader), declined.what()));
@@ -112,8 +112,30 @@ class Session {
     return device.run(std::move(job));
   }
 
-  job::Execution run_plain() {
-    return run_on(*open_device(nullptr), std::move(prepared_.bound.job));
+  void run_plain() {
+    const auto device = open_device(nullptr);
+    job::Job& job = prepared_.bound.job;
+    // Only a driver has parts to blame, which is worth a copy of the buffers.
+    if (devices::is_cpu(request_.device.name) || prepared_.pipeline.results.empty()) {
+      return conclude(run_on(*device, std::move(job)));
+    }
+    conclude(run_on(*device, job));
+    const auto is_wrong = [](const auto& result) { return result.mismatch.has_value(); };
+    if (std::ranges::any_of(run_.results, is_wrong)) blame(*device);
+  }
+
+  void blame(job::Device& device) {
+    const InStage stage(Stage::Dispatch, "running " + request_.shader + " in other ways");
+    const pipeline::Pipeline& pipeline = prepared_.pipeline;
+    for (const job::Suspect& suspect : device.suspects(prepared_.bound.job)) {
+      const pipeline::Outputs outputs(pipeline, prepared_.bound.placements,
+                                      suspect.without.buffers);
+      const auto is_wrong = [&](const pipeline::Result& result) {
+        return pipeline::judge(result, outputs).has_value();
+      };
+      if (std::ranges::any_of(pipeline.results, is_wrong)) continue;
+      return add_notes({"the driver is to blame: every result passes " + suspect.clause});
+    }
   }
 
   job::Execution run_checked() {

@@ -30,9 +30,6 @@ struct Execution {
   // What a user should know, such as which group-shared rules decided a result.
   std::vector<std::string> notes;
   std::chrono::nanoseconds dispatch_time{};  // Without compilation and transfers.
-  // Set if the device's API promises nothing about how a product is summed: not its precision, nor
-  // what becomes of subnormals, infinities and NaNs.
-  bool sums_are_unspecified = false;
 };
 
 // A shader as a device hands it to its driver.
@@ -45,10 +42,8 @@ struct DriverShader {
 // A part of a device that may be to blame for a wrong result.
 struct Suspect {
   Stage stage = Stage::None;
-  std::string clause;  // It ends a failure's reason: "the case passes without DXC".
-  // The job's outcome without that part, which is to blame only if this is right. None if the
-  // device has seen the part go wrong by itself.
-  std::optional<Execution> without;
+  std::string clause;  // How the job was run again: "without DXC".
+  Execution without;   // The part is to blame only if this is right.
 };
 
 // The device's API, its compiler's dialect or its capabilities rule the job out. A case skips.
@@ -88,6 +83,8 @@ class Device {
   virtual const caps::Capabilities& capabilities() const = 0;
   // Throws Declined, DeviceFailure or DeviceLost; InputError if the job itself is unsound.
   virtual Execution run(Job job) = 0;
+  // Does all that `run` does before the first dispatch, and throws as it would.
+  virtual void compile(Job) { throw Declined("the device has no compiler of its own"); }
   // For a job whose result was wrong. The device may run it again in other ways.
   virtual std::vector<Suspect> suspects(const Job&) { return {}; }
   // None if the device writes no shader of its own. Throws Declined or DeviceFailure.

@@ -26,6 +26,8 @@ struct Shader {
   std::shared_ptr<const kernel::Kernel> kernel;  // What HLSL can be written from. It may be null.
   Bytes dxil;
   GroupSharedRules group_shared_rules = GroupSharedRules::Current;
+  // Set for a shader that exists only as GLSL. Its program has only the group and wave sizes.
+  std::string glsl;
 };
 
 struct Buffer {

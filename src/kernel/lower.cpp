@@ -163,8 +163,18 @@ class Lowering {
   ValueId handle(kernel::BufferId buffer) const { return handles_[index_of(buffer)]; }
   const kernel::Type& type_of(VariableId id) const { return kernel_.variables[index_of(id)].type; }
 
+  ValueId named(ValueId id, const std::string& name) {
+    Value& held = program_.values[index_of(id)];
+    if (held.name.empty() && !held.constant) held.name = name;
+    return id;
+  }
+
+  void assign(VariableId id, ValueId held) {
+    variable(id) = named(held, kernel_.variables[index_of(id)].name);
+  }
+
   void define(VariableId id, Op op, std::vector<ValueId> operands, Attribute attribute = {}) {
-    variable(id) = emit(op, lower_type(type_of(id)), std::move(operands), std::move(attribute));
+    assign(id, emit(op, lower_type(type_of(id)), std::move(operands), std::move(attribute)));
   }
 
   ValueId create_handle(ResourceRange range) {
@@ -186,7 +196,8 @@ class Lowering {
       const ValueId constants = create_handle(
           {"Parameters", {ResourceClass::Cbv, 0, 0}, 1, ResourceKind::Constant, bytes});
       for (std::uint32_t offset = 0; offset < bytes; offset += 4) {
-        parameters_.push_back(load({}, constants, word(offset)));
+        parameters_.push_back(
+            named(load({}, constants, word(offset)), kernel_.parameters[offset / 4]));
       }
     }
     for (const kernel::SharedArray& array : kernel_.shared_arrays) {
@@ -282,7 +293,7 @@ class Lowering {
 
   void enter(BlockId target, const std::vector<VariableId>& carried = {}) {
     block_ = target;
-    for (std::size_t i = 0; i < carried.size(); ++i) variable(carried[i]) = block().parameters[i];
+    for (std::size_t i = 0; i < carried.size(); ++i) assign(carried[i], block().parameters[i]);
   }
 
   void jump(Edge to) { block().terminator = {.edges = {std::move(to)}}; }
@@ -326,7 +337,7 @@ class Lowering {
     const BlockId body = new_block();
     const BlockId exit = new_block(live_out);
 
-    variable(action.counter) = value(action.first);
+    assign(action.counter, value(action.first));
     jump(edge(header, carried));
     enter(header, carried);
     const ValueId goes_on =
@@ -341,8 +352,8 @@ class Lowering {
 
   // Plain statements.
 
-  void lower(const kernel::Declare& action) { variable(action.result) = value(action.value); }
-  void lower(const kernel::Assign& action) { variable(action.variable) = value(action.value); }
+  void lower(const kernel::Declare& action) { assign(action.result, value(action.value)); }
+  void lower(const kernel::Assign& action) { assign(action.variable, value(action.value)); }
 
   void lower(const kernel::Barrier& /*action*/) {
     effect(Op::Barrier, {}, BarrierMode{true, true, true, true});
@@ -357,8 +368,8 @@ class Lowering {
   }
 
   void lower(const kernel::BufferLoad& action) {
-    variable(action.result) =
-        load(lower_type(type_of(action.result)), handle(action.buffer), value(action.offset));
+    assign(action.result,
+           load(lower_type(type_of(action.result)), handle(action.buffer), value(action.offset)));
   }
 
   void lower(const kernel::BufferStore& action) {
@@ -392,6 +403,7 @@ class Lowering {
 
   Instruction access(const kernel::Place& place, ComponentType in_memory, Op on_buffer,
                      Op on_array) {
+    if (place.alignment < kStrideAlignment) program_.stays_in_bounds = false;
     Instruction result{.operands = {word(0), value(place.offset), value(place.stride),
                                     word(static_cast<std::uint32_t>(place.layout))}};
     if (const auto* buffer = std::get_if<kernel::BufferId>(&place.memory)) {
@@ -498,9 +510,8 @@ class Lowering {
   }
 
   void lower(const kernel::Convert& action) {
-    variable(action.result) =
-        convert(value(action.input), std::get<VectorType>(action.input.type()),
-                std::get<VectorType>(type_of(action.result)).component);
+    assign(action.result, convert(value(action.input), std::get<VectorType>(action.input.type()),
+                                  std::get<VectorType>(type_of(action.result)).component));
   }
 
   void lower(const kernel::VectorInterlockedAccumulate& action) {

@@ -121,8 +121,8 @@ struct Program {
   // The first is the entry. They may come in any order, but the graph must be reducible.
   std::vector<Block> blocks;
   std::vector<SourceFile> files;
-  // The front end's promise that no access leaves its view or its array. A device whose API lacks
-  // Direct3D's bounds rules then need not supply them.
+  // The front end's promise that no access leaves its view or its array, and that each is aligned
+  // as every API wants. A device whose API lacks Direct3D's rules then need not supply them.
   bool stays_in_bounds = false;
 
   std::uint32_t group_size() const { return threads[0] * threads[1] * threads[2]; }

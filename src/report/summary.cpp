@@ -51,6 +51,12 @@ std::string summarise_emulation(const Run& run, Length length) {
 }
 
 std::string summarise_advertised(const Run& run, Length length) {
+  if (run.header.options.cases.compile_only) {
+    const auto compiled = std::ranges::count_if(run.outcomes, [](const Outcome& outcome) {
+      return outcome.result.stage == Stage::Compiled;
+    });
+    return fmt::format("{} compiled, and none executed.\n", counted(compiled, "case"));
+  }
   if (run.advertised.empty()) return "";
   const std::vector<std::string> left = runner::not_executed(run);
   const std::string count = fmt::format("{} of {} executed", run.advertised.size() - left.size(),

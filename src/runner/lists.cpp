@@ -162,7 +162,7 @@ Baseline brought_up_to_date(Baseline baseline, std::span<const Outcome> outcomes
     const cases::Result& result = outcome.result;
     const auto listed = baseline.find(result.name);
     if (listed != baseline.end()) {
-      if (listed->second.status == result.status || result.stage == Stage::SkipList) continue;
+      if (listed->second.status == result.status || is_withheld(result.stage)) continue;
       baseline.erase(listed);
     }
     if (!is_failure(result.status)) continue;

@@ -32,7 +32,7 @@ BaselineVerdict baseline_verdict(const Outcome& outcome) {
   if (is_failure(status)) {
     return outcome.expected == status ? BaselineVerdict::KnownFailure : BaselineVerdict::NewFailure;
   }
-  if (outcome.expected.value_or(status) == status || outcome.result.stage == Stage::SkipList) {
+  if (outcome.expected.value_or(status) == status || is_withheld(outcome.result.stage)) {
     return BaselineVerdict::Fine;
   }
   return status == Status::Pass ? BaselineVerdict::UnexpectedPass : BaselineVerdict::UnexpectedSkip;

@@ -33,8 +33,9 @@ constexpr auto kStages = std::to_array<StageText>({
     {"miscompiled"},
     {"case"},
     {"skip-list"},
+    {"compiled"},
 });
-static_assert(kStages.size() == index_of(Stage::SkipList) + 1);
+static_assert(kStages.size() == index_of(Stage::Compiled) + 1);
 
 thread_local const Activity* innermost = nullptr;
 thread_local bool is_heard = false;

@@ -27,7 +27,13 @@ enum class Stage : std::uint8_t {
   Miscompiled,  // The output is wrong, but right without DXC.
   Case,         // A mistake in a case.
   SkipList,     // --skips kept the case from running.
+  Compiled,     // --compile-only did, once the driver had compiled its shaders.
 };
+
+// Whether a case that was skipped at this stage might have passed or failed.
+constexpr bool is_withheld(Stage stage) {
+  return stage == Stage::SkipList || stage == Stage::Compiled;
+}
 
 // As a run stores it: "pipeline", "skip-list". That of None is empty.
 std::string_view name(Stage stage);

@@ -123,7 +123,7 @@ std::optional<Message> Supervisor::take_reply(const Interim& interim) try {
       Unpacker fields(without_kind(std::move(*message)));
       activity_ = {fields.take<Stage>(), fields.take<std::string>()};
       stage_begun_ = Clock::now();
-      if (activity_.stage > Stage::SkipList) throw InputError("there is no such stage");
+      if (activity_.stage > Stage::Compiled) throw InputError("there is no such stage");
     } else if (kind == Reply::Interim) {
       interim(without_kind(std::move(*message)));
     } else {

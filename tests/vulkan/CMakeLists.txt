@@ -6,8 +6,3 @@ file(GENERATE OUTPUT idle_driver.json CONTENT [[
 {"file_format_version": "1.0.1",
  "ICD": {"api_version": "1.4.0", "library_path": "$<TARGET_FILE:idle_driver>"}}
 ]])
-
-add_executable(run_glsl run_glsl.cpp)
-target_include_directories(run_glsl SYSTEM PRIVATE ${TILECHECK_VULKAN_HEADERS})
-target_link_libraries(run_glsl PRIVATE tilecheck_devices_vulkan)
-target_compile_options(run_glsl PRIVATE -O0)

@@ -4,8 +4,7 @@ namespace tilecheck::cases {
 
 std::optional<job::Suspect> blame(const TestJob& test_job, job::Device& device) {
   for (job::Suspect& suspect : device.suspects(test_job.job)) {
-    if (!suspect.without ||
-        judge(test_job.expectation, judged_buffers(test_job, *suspect.without)).empty()) {
+    if (judge(test_job.expectation, judged_buffers(test_job, suspect.without)).empty()) {
       return std::move(suspect);
     }
   }

@@ -36,6 +36,7 @@ class CaseRun {
     } catch (const std::logic_error& mistake) {
       fail(Stage::Case, mistake.what());
     }
+    if (options_.compile_only && result_.status == Status::Pass) withhold_pass();
     return std::move(result_);
   }
 
@@ -46,6 +47,15 @@ class CaseRun {
     result_.stage = stage;
     result_.reason = std::move(reason);
     return true;
+  }
+
+  void withhold_pass() {
+    const bool compiled = runs_a_shader(test_);
+    result_ = {.name = test_.name,
+               .status = Status::Skip,
+               .reason = compiled ? "the driver compiled it, and --compile-only runs nothing"
+                                  : "it has no shader to compile",
+               .stage = compiled ? Stage::Compiled : Stage::SkipList};
   }
 
   void ask() {
@@ -72,7 +82,11 @@ class CaseRun {
   void launch(const PlannedLaunch& planned) {
     const TestJob& test_job = test_jobs_.of(planned);
     try {
-      judge_execution(test_job, device_.run(test_job.job));
+      if (options_.compile_only) {
+        device_.compile(test_job.job);
+      } else {
+        judge_execution(test_job, device_.run(test_job.job));
+      }
     } catch (const job::Declined& declined) {
       if (!declined_) declined_ = declined.what();
       return;
@@ -80,6 +94,7 @@ class CaseRun {
       fail_launch(test_job, failure.stage(), failure.what());
     }
     result_.wave_sizes.push_back(planned.launch.wave_size);
+    if (options_.compile_only) return;
     for (const caps::Configuration& granted : planned.applicability.answered) {
       add_once(result_.exercised, granted.query);
     }
@@ -104,7 +119,7 @@ class CaseRun {
     }
     if (const std::optional<job::Suspect> culprit = blame(test_job, device_)) {
       result_.stage = culprit->stage;
-      result_.reason += "; " + culprit->clause;
+      result_.reason += "; the case passes " + culprit->clause;
     }
     result_.evidence->mismatches = std::move(mismatches);
     result_.evidence->buffers = std::move(buffers);

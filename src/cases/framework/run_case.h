@@ -13,6 +13,7 @@ namespace tilecheck::cases {
 struct CaseOptions {
   std::uint64_t seed = 1;
   std::optional<std::uint32_t> wave_size;  // None is every size that the device supports.
+  bool compile_only = false;               // A case can then fail or skip, but never pass.
 };
 
 // Plans, runs and judges the case at each wave size. It skips only if no size can run. DeviceLost

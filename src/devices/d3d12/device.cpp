@@ -39,6 +39,14 @@ class Device final : public job::Device {
     return execution;
   }
 
+  void compile(job::Job job) override {
+    context_.debug_layer().take_errors();
+    for (const job::Step& step : job.steps) {
+      if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) pipeline_for(*dispatch);
+    }
+    context_.check_debug_layer();
+  }
+
  private:
   job::Execution execute(job::Job job) {
     std::vector<std::shared_ptr<const Pipeline>> pipelines(job.steps.size());

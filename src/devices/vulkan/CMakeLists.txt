@@ -1,9 +1,10 @@
+file(GLOB writer CONFIGURE_DEPENDS glsl/*.cpp)
 if(NOT TILECHECK_HAS_VULKAN)
-  tilecheck_folder(USES job compile kernel SOURCES absent.cpp)
+  tilecheck_folder(USES job compile SOURCES absent.cpp ${writer})
   return()
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/absent\\.cpp$")
-tilecheck_folder(USES job compile kernel SOURCES ${sources})
+tilecheck_folder(USES job compile SOURCES ${sources} ${writer})
 target_include_directories(tilecheck_devices_vulkan SYSTEM PRIVATE ${TILECHECK_VULKAN_HEADERS})

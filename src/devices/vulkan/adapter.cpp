@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "spec/limits.h"
 #include "support/printable.h"
 
 namespace tilecheck::vulkan {
@@ -76,11 +77,18 @@ bool Adapter::is_software() const {
   return properties_.core.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
+std::uint32_t Adapter::max_group_size(std::uint32_t wave_size) const {
+  const std::uint32_t waves = std::min(properties_.v13.maxComputeWorkgroupSubgroups, kMaxGroupSize);
+  return std::min({kMaxGroupSize, limits().maxComputeWorkGroupInvocations,
+                   limits().maxComputeWorkGroupSize[0], waves * wave_size});
+}
+
 std::optional<std::string> Adapter::missing() const {
   const Features& f = features_;
   const Properties& p = properties_;
   constexpr VkSubgroupFeatureFlags kWaveOperations =
-      VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
+      VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
+      VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT;
   const std::pair<bool, const char*> needs[] = {
       {p.core.properties.apiVersion >= VK_API_VERSION_1_3, "Vulkan 1.3"},
       {f.matrix.cooperativeMatrix, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME},
@@ -97,7 +105,7 @@ std::optional<std::string> Adapter::missing() const {
       {p.v12.shaderSignedZeroInfNanPreserveFloat16, "shaderSignedZeroInfNanPreserveFloat16"},
       {p.v12.shaderSignedZeroInfNanPreserveFloat32, "shaderSignedZeroInfNanPreserveFloat32"},
       {(p.v11.subgroupSupportedOperations & kWaveOperations) == kWaveOperations,
-       "subgroup arithmetic and ballots"},
+       "subgroup arithmetic, ballots, shuffles and votes"},
       {(p.v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0,
        "a required subgroup size in compute shaders"},
   };

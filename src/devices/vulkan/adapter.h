@@ -64,7 +64,8 @@ class Adapter {
 
   job::DeviceInfo info() const;
   bool is_software() const;
-  // The first thing that the device lacks and every kernel may use.
+  std::uint32_t max_group_size(std::uint32_t wave_size) const;
+  // The first thing that the device lacks and every shader may use.
   std::optional<std::string> missing() const;
 
  private:

@@ -22,7 +22,7 @@ namespace tilecheck::vulkan {
   F(AllocateCommandBuffers) F(AllocateDescriptorSets) F(AllocateMemory) F(BeginCommandBuffer) \
   F(BindBufferMemory) F(CmdBindDescriptorSets) F(CmdBindPipeline) \
   F(CmdConvertCooperativeVectorMatrixNV) F(CmdCopyBuffer) F(CmdDispatch) F(CmdPipelineBarrier) \
-  F(CmdPushConstants) F(ConvertCooperativeVectorMatrixNV) F(CreateBuffer) F(CreateCommandPool) \
+  F(ConvertCooperativeVectorMatrixNV) F(CreateBuffer) F(CreateCommandPool) \
   F(CreateComputePipelines) F(CreateDebugUtilsMessengerEXT) F(CreateDescriptorPool) \
   F(CreateDescriptorSetLayout) F(CreateDevice) F(CreatePipelineLayout) F(CreateShaderModule) \
   F(DestroyBuffer) F(DestroyCommandPool) F(DestroyDebugUtilsMessengerEXT) F(DestroyDescriptorPool) \
@@ -35,7 +35,9 @@ namespace tilecheck::vulkan {
   F(GetPhysicalDeviceCooperativeVectorPropertiesNV) F(GetPhysicalDeviceFeatures2) \
   F(GetPhysicalDeviceMemoryProperties) F(GetPhysicalDeviceProperties) \
   F(GetPhysicalDeviceProperties2) F(GetPhysicalDeviceQueueFamilyProperties) F(MapMemory) \
-  F(QueueSubmit) F(QueueWaitIdle) F(ResetCommandPool) F(UpdateDescriptorSets)
+  F(QueueSubmit) F(QueueWaitIdle) F(ResetCommandPool) F(UpdateDescriptorSets) \
+  F(CmdResetQueryPool) F(CmdWriteTimestamp) F(CreateQueryPool) F(DestroyQueryPool) \
+  F(GetQueryPoolResults)
 // clang-format on
 
 struct Api {

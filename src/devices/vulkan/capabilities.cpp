@@ -11,9 +11,9 @@ namespace {
 using enum ComponentType;
 using caps::Sizes;
 using caps::SupportFlag;
-using kernel::CooperativeMatrix;
-using kernel::CooperativeVector;
-using kernel::GlslTarget;
+using glsl::CooperativeMatrix;
+using glsl::CooperativeVector;
+using glsl::Target;
 
 constexpr std::uint32_t flag(SupportFlag which, bool set = true) {
   return set ? static_cast<std::uint32_t>(which) : 0;
@@ -27,13 +27,13 @@ caps::Types types_where(const Predicate& holds) {
 }
 
 // A fixed size says nothing that a flexible entry does not, unless it is finer.
-bool is_redundant(const CooperativeMatrix& entry, const GlslTarget& target) {
+bool is_redundant(const CooperativeMatrix& entry, const Target& target) {
   CooperativeMatrix twin = entry;
   twin.flexible = true;
   return !entry.flexible && std::ranges::count(target.matrices, twin) != 0;
 }
 
-void add_product(caps::Table& table, const CooperativeMatrix& entry, const GlslTarget& target) {
+void add_product(caps::Table& table, const CooperativeMatrix& entry, const Target& target) {
   const auto sizes = [&](std::uint32_t listed, std::uint32_t limit) {
     if (!entry.flexible || listed > limit) return Sizes::exactly(listed);
     return Sizes{listed, listed, limit - limit % listed};
@@ -79,7 +79,7 @@ void add_vector_product(caps::Table& table, const CooperativeVector& entry) {
                        flag(SupportFlag::Transpose, entry.transpose)}});
 }
 
-void add_accumulation(caps::Table& table, const GlslTarget& target) {
+void add_accumulation(caps::Table& table, const Target& target) {
   using caps::Destination;
   using enum MatrixScope;
   const auto either = [](caps::Types types, const caps::Types& more) {
@@ -105,7 +105,7 @@ void add_accumulation(caps::Table& table, const GlslTarget& target) {
 
 }  // namespace
 
-caps::Table capability_table(const caps::Limits& limits, const GlslTarget& target) {
+caps::Table capability_table(const caps::Limits& limits, const Target& target) {
   caps::Table table{.limits = limits};
   for (const CooperativeMatrix& entry : target.matrices) {
     if (!is_redundant(entry, target)) add_product(table, entry, target);

@@ -1,6 +1,7 @@
 #include "devices/vulkan/context.h"
 
-#include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace tilecheck::vulkan {
 namespace {
@@ -11,9 +12,12 @@ std::uint32_t compute_family(const Api& api, VkPhysicalDevice adapter) {
   std::vector<VkQueueFamilyProperties> families(count);
   api.GetPhysicalDeviceQueueFamilyProperties(adapter, &count, families.data());
   for (std::uint32_t i = 0; i < count; ++i) {
-    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
+    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 &&
+        families[i].timestampValidBits != 0) {
+      return i;
+    }
   }
-  throw job::DeviceFailure(Stage::Caps, "the device has no compute queue");
+  throw job::DeviceFailure(Stage::Caps, "the device has no compute queue with timestamps");
 }
 
 }  // namespace
@@ -43,6 +47,25 @@ Context::Context(const Api& api, const Adapter& adapter) : api_(api), adapter_(a
                                         .commandPool = pool_.get(),
                                         .commandBufferCount = 1};
   check(api.AllocateCommandBuffers(created, &one, &commands_), "vkAllocateCommandBuffers");
+  timestamps_ = create("vkCreateQueryPool", api.CreateQueryPool, api.DestroyQueryPool,
+                       {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                        .queryCount = 2});
+}
+
+std::chrono::nanoseconds Context::time(const std::function<void(VkCommandBuffer)>& record) const {
+  submit([&](VkCommandBuffer commands) {
+    api_.CmdResetQueryPool(commands, timestamps_.get(), 0, 2);
+    api_.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(), 0);
+    record(commands);
+    api_.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(), 1);
+  });
+  std::array<std::uint64_t, 2> ticks{};
+  check(api_.GetQueryPoolResults(device(), timestamps_.get(), 0, 2, sizeof ticks, ticks.data(),
+                                 sizeof ticks[0], VK_QUERY_RESULT_64_BIT),
+        "vkGetQueryPoolResults");
+  const auto elapsed = static_cast<double>(ticks[1] - ticks[0]);
+  return std::chrono::nanoseconds(std::llround(elapsed * adapter_.limits().timestampPeriod));
 }
 
 void Context::submit(const std::function<void(VkCommandBuffer)>& record) const {

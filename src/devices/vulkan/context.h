@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string_view>
 
@@ -34,6 +35,8 @@ class Context {
 
   // Runs the commands to their end. The host, and later commands, see all that they wrote.
   void submit(const std::function<void(VkCommandBuffer)>& record) const;
+  // The same, giving the time that the commands took by the device's clock.
+  std::chrono::nanoseconds time(const std::function<void(VkCommandBuffer)>& record) const;
 
  private:
   const Api& api_;
@@ -41,6 +44,7 @@ class Context {
   Owned<VkDevice> device_;
   VkQueue queue_ = nullptr;
   Owned<VkCommandPool> pool_;
+  Owned<VkQueryPool> timestamps_;
   VkCommandBuffer commands_ = nullptr;
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 
 #include "spec/limits.h"
 #include "support/error.h"
@@ -26,7 +25,7 @@ VkCooperativeVectorMatrixLayoutNV vulkan_layout(MatrixLayout layout) {
   }
 }
 
-void check_expressible(const kernel::GlslTarget& target, const job::LayoutConversion& step) {
+void check_expressible(const glsl::Target& target, const job::LayoutConversion& step) {
   if (target.vectors.empty())
     throw job::Declined("layout conversion needs VK_NV_cooperative_vector");
   const auto has_type = [&](const auto& entry) { return entry.matrix == step.component; };
@@ -39,94 +38,119 @@ void check_expressible(const kernel::GlslTarget& target, const job::LayoutConver
         "Vulkan converts an FP8 matrix to an optimal layout only "
         "(VUID-VkConvertCooperativeVectorMatrixInfoNV-dstComponentType-10082)");
   }
-  if (step.source.offset % kAlignment != 0 || step.destination.offset % kAlignment != 0) {
-    throw job::Declined("Vulkan converts matrices that start at a multiple of 64 bytes only");
-  }
 }
 
-}  // namespace
-
-Conversion::Conversion(const Context& context, const kernel::GlslTarget& target,
-                       const job::LayoutConversion& step, std::vector<job::Buffer>& buffers)
-    : context_(context), step_(step) {
-  check_expressible(target, step);
-  source_size_ = make_room(step.source, buffers);
-  destination_size_ = make_room(step.destination, buffers);
-}
-
-VkConvertCooperativeVectorMatrixInfoNV Conversion::between(
-    const job::MatrixInBuffer& source, const job::MatrixInBuffer& destination) const {
+VkConvertCooperativeVectorMatrixInfoNV between(ComponentType component, Shape shape,
+                                               const job::MatrixInBuffer& source,
+                                               const job::MatrixInBuffer& destination) {
   return {.sType = VK_STRUCTURE_TYPE_CONVERT_COOPERATIVE_VECTOR_MATRIX_INFO_NV,
-          .srcComponentType = to_vulkan(step_.component),
-          .dstComponentType = to_vulkan(step_.component),
-          .numRows = step_.shape.rows,
-          .numColumns = step_.shape.columns,
+          .srcComponentType = to_vulkan(component),
+          .dstComponentType = to_vulkan(component),
+          .numRows = shape.rows,
+          .numColumns = shape.columns,
           .srcLayout = vulkan_layout(source.layout),
           .srcStride = source.stride,
           .dstLayout = vulkan_layout(destination.layout),
           .dstStride = destination.stride};
 }
 
-// Returns the matrix's size in bytes.
-std::size_t Conversion::make_room(const job::MatrixInBuffer& matrix,
-                                  std::vector<job::Buffer>& buffers) const {
-  job::Buffer& buffer = buffers.at(index_of(matrix.buffer));
-  if (!is_optimal(matrix.layout)) {
-    const Shape lines =
-        matrix.layout == MatrixLayout::RowMajor ? step_.shape : step_.shape.transposed();
-    const std::size_t size = std::size_t{lines.rows} * matrix.stride;
-    const std::size_t last_padding = matrix.stride - lines.columns * size_of(step_.component);
-    if (matrix.offset + size - last_padding > buffer.bytes.size()) {
-      throw InputError(fmt::format("a matrix to convert reaches past the end of {}", buffer.name));
-    }
-    return size;
+// A stride must exceed a line (VUID-VkConvertCooperativeVectorMatrixInfoNV-srcLayout-10077).
+std::uint32_t stride_for(std::uint64_t line_bytes) {
+  return round_up(static_cast<std::uint32_t>(line_bytes) + 1, kStrideAlignment);
+}
+
+void copy_on_host(std::vector<job::Buffer>& buffers, const job::MatrixInBuffer& from,
+                  const job::MatrixInBuffer& to, Lines lines) {
+  for (std::uint64_t line = 0; line < lines.count; ++line) {
+    std::copy_n(&buffers[index_of(from.buffer)].bytes[from.offset + line * from.stride],
+                lines.bytes, &buffers[index_of(to.buffer)].bytes[to.offset + line * to.stride]);
   }
+}
+
+}  // namespace
+
+std::uint64_t optimal_size(const Context& context, ComponentType component, Shape shape,
+                           MatrixLayout layout) {
   // The size depends on the destination alone, but the source must be a valid one.
-  const std::uint32_t row_bytes = step_.shape.columns * size_of(step_.component);
-  auto query = between({.stride = round_up(row_bytes + 1, kStrideAlignment)}, matrix);
+  auto query = between(component, shape, {.stride = stride_for(shape.columns * size_of(component))},
+                       {.layout = layout});
   std::size_t size = 0;
   query.pDstSize = &size;
-  check(context_.api().ConvertCooperativeVectorMatrixNV(context_.device(), &query),
+  check(context.api().ConvertCooperativeVectorMatrixNV(context.device(), &query),
         "vkConvertCooperativeVectorMatrixNV", Stage::Conversion);
-  buffer.bytes.resize(std::max<std::size_t>(buffer.bytes.size(), matrix.offset + size));
   return size;
 }
 
+Conversion::Conversion(const Context& context, const glsl::Target& target,
+                       const job::LayoutConversion& step, std::vector<job::Buffer>& buffers)
+    : context_(context), step_(step) {
+  check_expressible(target, step);
+  source_ = side_of(step.source, buffers);
+  destination_ = side_of(step.destination, buffers);
+}
+
+Conversion::Side Conversion::side_of(const job::MatrixInBuffer& matrix,
+                                     std::vector<job::Buffer>& buffers) const {
+  job::Buffer& buffer = buffers.at(index_of(matrix.buffer));
+  Side side{matrix, matrix};
+  bool is_usable = matrix.offset % kAlignment == 0;
+  if (is_optimal(matrix.layout)) {
+    side.size = optimal_size(context_, step_.component, step_.shape, matrix.layout);
+    side.lines = {1, side.size};
+    buffer.bytes.resize(std::max<std::size_t>(buffer.bytes.size(), matrix.offset + side.size));
+  } else {
+    const Shape shape =
+        matrix.layout == MatrixLayout::RowMajor ? step_.shape : step_.shape.transposed();
+    side.lines = {shape.rows, std::uint64_t{shape.columns} * size_of(step_.component)};
+    const std::uint64_t last = matrix.offset + std::uint64_t{shape.rows - 1} * matrix.stride;
+    if (last + side.lines.bytes > buffer.bytes.size()) {
+      throw InputError(fmt::format("a matrix to convert reaches past the end of {}", buffer.name));
+    }
+    // The driver is told a size that includes the last line's padding.
+    is_usable = is_usable && matrix.stride > side.lines.bytes &&
+                matrix.stride % size_of(step_.component) == 0 &&
+                last + matrix.stride <= buffer.bytes.size();
+    if (!is_usable) side.converted.stride = stride_for(side.lines.bytes);
+    side.size = std::size_t{shape.rows} * side.converted.stride;
+  }
+  if (!is_usable) {
+    side.converted.buffer = append<job::BufferId>(buffers, job::Buffer{"copy", Bytes(side.size)});
+    side.converted.offset = 0;
+  }
+  return side;
+}
+
 void Conversion::run(const Memory& memory) const {
-  std::size_t destination_size = destination_size_;
-  auto info = between(step_.source, step_.destination);
-  info.srcSize = source_size_;
-  info.srcData.deviceAddress = memory.address(step_.source.buffer, step_.source.offset);
+  const job::MatrixInBuffer& from = source_.converted;
+  const job::MatrixInBuffer& to = destination_.converted;
+  std::size_t destination_size = destination_.size;
+  auto info = between(step_.component, step_.shape, from, to);
+  info.srcSize = source_.size;
+  info.srcData.deviceAddress = memory.address(from.buffer, from.offset);
   info.pDstSize = &destination_size;
-  info.dstData.deviceAddress = memory.address(step_.destination.buffer, step_.destination.offset);
+  info.dstData.deviceAddress = memory.address(to.buffer, to.offset);
   const InStage stage(Stage::Conversion);
+  if (source_.is_copied()) memory.copy(source_.given, from, source_.lines);
   context_.submit([&](VkCommandBuffer commands) {
     context_.api().CmdConvertCooperativeVectorMatrixNV(commands, 1, &info);
   });
+  if (destination_.is_copied()) memory.copy(to, destination_.given, destination_.lines);
 }
 
 void Conversion::run_on_host(std::vector<job::Buffer>& buffers) const {
-  // The driver is given copies, as a buffer may lack the padding of a matrix's last line.
-  const auto bytes_of = [&](const job::MatrixInBuffer& matrix, std::size_t size) {
-    const std::span rest = std::span(buffers[index_of(matrix.buffer)].bytes).subspan(matrix.offset);
-    return rest.first(std::min(size, rest.size()));
-  };
-  Bytes source(source_size_);
-  Bytes destination(destination_size_);
-  const std::span place = bytes_of(step_.destination, destination_size_);
-  std::ranges::copy(bytes_of(step_.source, source_size_), source.begin());
-  std::ranges::copy(place, destination.begin());
-
-  std::size_t destination_size = destination_size_;
-  auto info = between(step_.source, step_.destination);
-  info.srcSize = source_size_;
-  info.srcData.hostAddress = source.data();
+  const job::MatrixInBuffer& from = source_.converted;
+  const job::MatrixInBuffer& to = destination_.converted;
+  std::size_t destination_size = destination_.size;
+  auto info = between(step_.component, step_.shape, from, to);
+  info.srcSize = source_.size;
+  info.srcData.hostAddress = &buffers[index_of(from.buffer)].bytes[from.offset];
   info.pDstSize = &destination_size;
-  info.dstData.hostAddress = destination.data();
+  info.dstData.hostAddress = &buffers[index_of(to.buffer)].bytes[to.offset];
   const InStage stage(Stage::Conversion);
+  if (source_.is_copied()) copy_on_host(buffers, source_.given, from, source_.lines);
   check(context_.api().ConvertCooperativeVectorMatrixNV(context_.device(), &info),
         "vkConvertCooperativeVectorMatrixNV", Stage::Conversion);
-  std::copy_n(destination.begin(), place.size(), place.begin());
+  if (destination_.is_copied()) copy_on_host(buffers, to, destination_.given, destination_.lines);
 }
 
 }  // namespace tilecheck::vulkan

@@ -4,14 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <functional>
 #include <variant>
 
-#include "devices/vulkan/capabilities.h"
-#include "devices/vulkan/conversion.h"
-#include "devices/vulkan/dispatch.h"
-#include "devices/vulkan/instance.h"
-#include "devices/vulkan/offer.h"
+#include "devices/vulkan/executor.h"
+#include "support/add_once.h"
 #include "support/error.h"
 
 namespace tilecheck::vulkan {
@@ -67,24 +63,18 @@ std::unique_ptr<Adapter> choose(const Instance& instance, std::optional<std::siz
   return std::move(adapters[number]);
 }
 
-job::DriverShader translate(const kernel::Kernel& kernel, const kernel::GlslTarget& target,
-                            const compile::FloatControls& controls) {
-  const std::string glsl = shader_for(kernel, target).text;
-  const std::vector<std::uint32_t> spirv = spirv_of(glsl, controls);
+Bytes binary_of(const std::string& text, const compile::FloatControls& controls) {
+  const std::vector<std::uint32_t> spirv = spirv_of(text, controls);
   const auto* first = reinterpret_cast<const std::uint8_t*>(spirv.data());
-  return {"GLSL", glsl, Bytes(first, first + 4 * spirv.size())};
+  return {first, first + 4 * spirv.size()};
 }
 
 class VulkanDevice final : public job::Device {
  public:
-  VulkanDevice(std::optional<std::size_t> number, bool validate)
-      : instance_(validate),
+  VulkanDevice(std::optional<std::size_t> number, const Options& options)
+      : instance_(options.validate),
         adapter_(choose(instance_, number)),
-        offer_(read_offer(instance_.api(), *adapter_)),
-        capabilities_(capability_table(offer_.limits, offer_.target)),
-        context_(instance_.api(), *adapter_),
-        memory_(context_),
-        pipelines_(context_, instance_, offer_.float_controls),
+        executor_(instance_, *adapter_),
         info_(adapter_->info()) {
     if (!number) info_.name = "vulkan";
     info_.details["compiler"] = compile::glslang_version();
@@ -92,93 +82,54 @@ class VulkanDevice final : public job::Device {
   }
 
   job::DeviceInfo info() const override { return info_; }
-  const caps::Capabilities& capabilities() const override { return capabilities_; }
+  const caps::Capabilities& capabilities() const override { return executor_.capabilities(); }
 
   std::optional<job::DriverShader> driver_shader(const job::Dispatch& dispatch) const override {
-    return translate(*dispatch.shader->kernel, offer_.target, offer_.float_controls);
+    const std::string text = executor_.shader_for(dispatch).text;
+    return job::DriverShader{"GLSL", text, binary_of(text, executor_.offer().float_controls)};
   }
 
-  job::Execution run(job::Job job) override {
-    return validated(job, [&](const Conversion& conversion) { conversion.run(memory_); });
-  }
+  job::Execution run(job::Job job) override { return executor_.run(std::move(job)).execution; }
+  void compile(job::Job job) override { executor_.compile(std::move(job)); }
 
-  std::vector<job::Suspect> suspects(const job::Job& given) override {
+  std::vector<job::Suspect> suspects(const job::Job& job) override {
     const auto converts = [](const job::Step& step) {
       return std::holds_alternative<job::LayoutConversion>(step);
     };
-    if (std::ranges::none_of(given.steps, converts)) return {};
-    job::Job job = given;
-    bool differs = false;
-    job::Execution execution = validated(job, [&](const Conversion& conversion) {
-      memory_.download(job.buffers);
-      std::vector<job::Buffer> by_command = job.buffers;
-      conversion.run(memory_);
-      memory_.download(by_command);
-      conversion.run_on_host(job.buffers);
-      memory_.upload(job.buffers);
-      differs |= !std::ranges::equal(job.buffers, by_command, {}, &job::Buffer::bytes,
-                                     &job::Buffer::bytes);
-    });
-    if (!differs) return {};
-    return {{Stage::Conversion, "the case passes if the host converts the layout",
-             std::move(execution)}};
+    if (std::ranges::any_of(job.steps, converts)) {
+      Outcome by_host = executor_.run(job, {.converts_on_host = true});
+      if (by_host.conversions_differ) {
+        return {
+            {Stage::Conversion, "if the host converts the layout", std::move(by_host.execution)}};
+      }
+    }
+    return plain_operations(job);
   }
 
  private:
-  using Convert = std::function<void(const Conversion&)>;
-
-  job::Execution validated(job::Job& job, const Convert& convert) {
-    try {
-      job::Execution execution = execute(job, convert);
-      instance_.check_messages();
-      return execution;
-    } catch (const job::DeviceLost&) {
-      throw;
-    } catch (...) {
-      // A message explains more than its consequence does, and must not reach the next job.
-      instance_.check_messages();
-      throw;
-    }
-  }
-
-  job::Execution execute(job::Job& job, const Convert& convert) {
-    const std::size_t own_buffers = job.buffers.size();
-    std::vector<std::variant<Dispatch, Conversion>> steps;
+  std::vector<job::Suspect> plain_operations(const job::Job& job) {
+    std::vector<glsl::PlainOperation> operations;
     for (const job::Step& step : job.steps) {
-      if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) {
-        const auto& kernel = dispatch->shader->kernel;
-        if (!kernel) throw job::Declined("a Vulkan device cannot run DXIL");
-        steps.emplace_back(Dispatch(context_, offer_, pipelines_, *dispatch,
-                                    shader_for(*kernel, offer_.target), job.buffers));
-      } else {
-        steps.emplace_back(Conversion(context_, offer_.target,
-                                      std::get<job::LayoutConversion>(step), job.buffers));
+      const auto* dispatch = std::get_if<job::Dispatch>(&step);
+      if (dispatch == nullptr) continue;
+      for (const auto& operation : executor_.shader_for(*dispatch).relies_on)
+        add_once(operations, operation);
+    }
+    std::vector<job::Suspect> found;
+    for (const glsl::PlainOperation& operation : operations) {
+      try {
+        found.push_back({Stage::Result, "without the driver's " + describe(operation),
+                         executor_.run(job, {.avoided = operation}).execution});
+      } catch (const job::Declined&) {       // NOLINT(bugprone-empty-catch): it proves nothing,
+      } catch (const job::DeviceFailure&) {  // NOLINT(bugprone-empty-catch): nor does this.
       }
     }
-    job::Execution execution;
-    memory_.upload(job.buffers);
-    for (const auto& step : steps) {
-      if (const auto* dispatch = std::get_if<Dispatch>(&step)) {
-        execution.dispatch_time += dispatch->run(memory_, job.buffers);
-        execution.sums_are_unspecified |= dispatch->shader().multiplies;
-        std::ranges::copy(dispatch->shader().emulated, std::back_inserter(execution.emulated));
-      } else {
-        convert(std::get<Conversion>(step));
-      }
-    }
-    job.buffers.resize(own_buffers);
-    memory_.download(job.buffers);
-    execution.buffers = std::move(job.buffers);
-    return execution;
+    return found;
   }
 
   Instance instance_;
   std::unique_ptr<Adapter> adapter_;
-  Offer offer_;
-  caps::TableCapabilities capabilities_;
-  Context context_;
-  Memory memory_;
-  Pipelines pipelines_;
+  Executor executor_;
   job::DeviceInfo info_;
 };
 
@@ -189,7 +140,7 @@ std::unique_ptr<job::Device> make_device(const Options& options) {
     return Unavailable(fmt::format("cannot open the Vulkan device: {}", cause.what()));
   };
   try {
-    return std::make_unique<VulkanDevice>(asked_number(options), options.validate);
+    return std::make_unique<VulkanDevice>(asked_number(options), options);
   } catch (const job::DeviceFailure& failure) {
     throw cannot_open(failure);
   } catch (const job::DeviceLost& loss) {
@@ -197,9 +148,14 @@ std::unique_ptr<job::Device> make_device(const Options& options) {
   }
 }
 
-job::DriverShader shader_for_ideal_driver(const kernel::Kernel& kernel) {
+job::DriverShader shader_for_ideal_driver(const job::Dispatch& dispatch) {
   const std::vector<std::uint32_t> widths = {16, 32, 64};
-  return translate(kernel, kernel::ideal_target(kernel), {widths, widths, widths});
+  job::DriverShader shader{"GLSL", glsl::write_ideal_shader(dispatch).text};
+  try {
+    shader.binary = binary_of(shader.text, {widths, widths, widths});
+  } catch (const Unavailable&) {  // NOLINT(bugprone-empty-catch): the text is of use on its own.
+  }
+  return shader;
 }
 
 std::vector<job::DeviceInfo> list_adapters() {

@@ -11,7 +11,10 @@
 namespace tilecheck::vulkan {
 namespace {
 
-using program::ResourceClass;
+using Kind = glsl::Descriptor::Kind;
+
+constexpr std::uint64_t kMaxScratchBytes = 1U << 30;
+constexpr std::size_t kWord = sizeof(std::uint32_t);
 
 std::uint64_t length_of(const job::View& view, const std::vector<job::Buffer>& buffers) {
   const job::Buffer& buffer = buffers.at(index_of(view.buffer));
@@ -22,80 +25,88 @@ std::uint64_t length_of(const job::View& view, const std::vector<job::Buffer>& b
   return view.length.value_or(size - view.offset);
 }
 
-std::size_t push_constant_bytes(const kernel::Kernel& kernel) {
-  return 4 * (kernel.parameters.size() + (kernel.needs_bounds_checks ? kernel.buffers.size() : 0));
+void at_most(std::uint64_t count, std::string_view things, std::uint64_t limit) {
+  if (count <= limit) return;
+  throw job::Declined(fmt::format("{} {}: the Vulkan device allows {}", count, things, limit));
 }
 
 }  // namespace
 
-kernel::GlslShader shader_for(const kernel::Kernel& kernel, const kernel::GlslTarget& target) {
-  try {
-    return kernel::write_glsl(kernel, target);
-  } catch (const kernel::Inexpressible& obstacle) {
-    throw job::Declined(obstacle.what());
-  }
-}
-
-Dispatch::Dispatch(const Context& context, const Offer& offer, Pipelines& pipelines,
-                   const job::Dispatch& step, kernel::GlslShader shader,
-                   std::vector<job::Buffer>& buffers)
+Dispatch::Dispatch(const Context& context, Pipelines& pipelines, const job::Dispatch& step,
+                   glsl::Shader shader, std::vector<job::Buffer>& buffers)
     : context_(context), step_(step), shader_(std::move(shader)) {
-  for (const kernel::Buffer& buffer : source().buffers) {
-    views_.push_back(
-        view_at(buffer.writable ? ResourceClass::Uav : ResourceClass::Srv, buffer.slot));
+  for (const glsl::Descriptor& descriptor : shader_.signature.descriptors) {
+    ranges_.push_back(range_of(descriptor, buffers));
   }
-  Bytes scratch(std::size_t{shader_.scratch_bytes_per_group} * step.groups[0]);
-  views_.push_back({append<job::BufferId>(buffers, job::Buffer{"scratch", std::move(scratch)})});
-  check_limits(offer);
-  pipeline_ = pipelines.get(source(), shader_.text);
+  check_limits();
+  pipeline_ = pipelines.get(shader_);
 }
 
-const job::View& Dispatch::view_at(ResourceClass kind, std::uint32_t slot) const {
-  const auto found =
-      std::ranges::find(step_.bindings, program::Register{kind, 0, slot}, &job::Binding::place);
-  if (found == step_.bindings.end()) throw InputError("a buffer of the kernel is not bound");
-  return found->view;
+const job::View& Dispatch::view_of(const glsl::Descriptor& descriptor) const {
+  const glsl::Descriptor view{Kind::View, descriptor.place, descriptor.in_heap};
+  for (const job::Binding& binding : step_.bindings) {
+    const bool has_it = descriptor.kind == Kind::View || binding.view.counter;
+    if (glsl::descriptor_of(binding) == view && has_it) return binding.view;
+  }
+  throw InputError(fmt::format("the shader uses the {}, which is not bound", describe(descriptor)));
 }
 
-void Dispatch::check_limits(const Offer& offer) const {
-  const VkPhysicalDeviceLimits& limits = context_.adapter().limits();
-  const auto at_most = [](std::size_t count, std::string_view things, std::uint32_t limit) {
-    if (count <= limit) return;
-    throw job::Declined(fmt::format("{} {}: the driver allows {}", count, things, limit));
+Bytes Dispatch::lengths(const std::vector<job::Buffer>& buffers) const {
+  const std::vector<glsl::Descriptor>& descriptors = shader_.signature.descriptors;
+  Bytes words(kWord * descriptors.size());
+  for (std::size_t i = 0; i < descriptors.size(); ++i) {
+    if (descriptors[i].kind != Kind::View) continue;
+    write_unaligned(&words[kWord * i],
+                    static_cast<std::uint32_t>(length_of(view_of(descriptors[i]), buffers)));
+  }
+  return words;
+}
+
+Dispatch::Range Dispatch::range_of(const glsl::Descriptor& descriptor,
+                                   std::vector<job::Buffer>& buffers) {
+  const auto add = [&](Bytes bytes) {
+    const std::uint64_t size = bytes.size();
+    return Range{
+        append<job::BufferId>(buffers, job::Buffer{describe(descriptor), std::move(bytes)}), 0,
+        size};
   };
-  at_most(views_.size(), "storage buffers", limits.maxPerStageDescriptorStorageBuffers);
-  at_most(push_constant_bytes(source()), "bytes of push constants", limits.maxPushConstantsSize);
-  at_most(step_.groups[0], "groups", limits.maxComputeWorkGroupCount[0]);
-  at_most(source().group_size, "threads in a group", offer.limits.max_group_size);
-  if (source().wave_size != offer.limits.min_wave_size) {
-    throw job::Declined(fmt::format("wave size {}: the driver's matrices are listed for {}",
-                                    source().wave_size, offer.limits.min_wave_size));
+  switch (descriptor.kind) {
+    case Kind::View: {
+      const job::View& view = view_of(descriptor);
+      const std::uint64_t before = view.offset % glsl::kDescriptorAlignment;
+      return {view.buffer, view.offset - before, before + length_of(view, buffers)};
+    }
+    case Kind::Counter: return {*view_of(descriptor).counter, 0, kWord};
+    case Kind::Lengths: return add(lengths(buffers));
+    case Kind::Status: {
+      const Range range = add(Bytes(kWord));
+      status_ = range.buffer;
+      return range;
+    }
+    case Kind::Scratch: break;
   }
-  const VkDeviceSize alignment =
-      std::max<VkDeviceSize>(limits.minStorageBufferOffsetAlignment, shader_.view_alignment);
-  for (const job::View& view : views_) {
-    if (view.offset % alignment == 0) continue;
-    throw job::Declined(fmt::format("a view starts at byte {}, and Vulkan needs a multiple of {}",
-                                    view.offset, alignment));
+  std::uint64_t bytes = shader_.signature.scratch_bytes_per_group;
+  for (const std::uint32_t groups : step_.groups) {
+    bytes *= groups;
+    at_most(bytes, "bytes of scratch memory for emulated operations", kMaxScratchBytes);
   }
+  return add(Bytes(bytes));
 }
 
-Bytes Dispatch::push_constants(const std::vector<job::Buffer>& buffers) const {
-  Bytes constants(push_constant_bytes(source()));
-  const std::size_t parameters = 4 * source().parameters.size();
-  if (parameters != 0) {
-    const job::View& view = view_at(ResourceClass::Cbv, 0);
-    if (length_of(view, buffers) < parameters) throw InputError("a parameter has no value");
-    std::copy_n(&buffers[index_of(view.buffer)].bytes[view.offset], parameters, constants.begin());
+void Dispatch::check_limits() const {
+  const VkPhysicalDeviceLimits& limits = context_.adapter().limits();
+  const glsl::Signature& signature = shader_.signature;
+  at_most(ranges_.size(), "storage buffers", limits.maxPerStageDescriptorStorageBuffers);
+  for (const Range& range : ranges_)
+    at_most(range.length, "bytes in a view", limits.maxStorageBufferRange);
+  for (std::size_t axis = 0; axis < step_.groups.size(); ++axis) {
+    at_most(step_.groups[axis], "groups", limits.maxComputeWorkGroupCount[axis]);
   }
-  for (std::size_t at = parameters, i = 0; at < constants.size(); at += 4, ++i) {
-    write_unaligned(&constants[at], static_cast<std::uint32_t>(length_of(views_[i], buffers)));
-  }
-  return constants;
+  at_most(signature.group_size, "threads in a group",
+          context_.adapter().max_group_size(signature.wave_size));
 }
 
-VkDescriptorSet Dispatch::bind(VkDescriptorPool pool, const Memory& memory,
-                               const std::vector<job::Buffer>& buffers) const {
+VkDescriptorSet Dispatch::bind(VkDescriptorPool pool, const Memory& memory) const {
   VkDescriptorSetLayout layout = pipeline_->bindings.get();
   const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                          .descriptorPool = pool,
@@ -104,9 +115,8 @@ VkDescriptorSet Dispatch::bind(VkDescriptorPool pool, const Memory& memory,
   VkDescriptorSet set = nullptr;
   check(context_.api().AllocateDescriptorSets(context_.device(), &info, &set),
         "vkAllocateDescriptorSets");
-  for (std::uint32_t i = 0; i < views_.size(); ++i) {
-    const job::View& view = views_[i];
-    const auto range = memory.range(view.buffer, view.offset, length_of(view, buffers));
+  for (std::uint32_t i = 0; i < ranges_.size(); ++i) {
+    const auto range = memory.range(ranges_[i].buffer, ranges_[i].offset, ranges_[i].length);
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = set,
                                      .dstBinding = i,
@@ -118,38 +128,42 @@ VkDescriptorSet Dispatch::bind(VkDescriptorPool pool, const Memory& memory,
   return set;
 }
 
-std::chrono::nanoseconds Dispatch::run(const Memory& memory,
-                                       const std::vector<job::Buffer>& buffers) const {
+std::chrono::nanoseconds Dispatch::submit(const Memory& memory,
+                                          std::array<std::uint32_t, 3> groups) const {
   const Api& api = context_.api();
   const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                  static_cast<std::uint32_t>(views_.size())};
+                                  std::max(static_cast<std::uint32_t>(ranges_.size()), 1U)};
   const auto pool =
       context_.create("vkCreateDescriptorPool", api.CreateDescriptorPool, api.DestroyDescriptorPool,
                       {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                        .maxSets = 1,
                        .poolSizeCount = 1,
                        .pPoolSizes = &size});
-  VkDescriptorSet set = bind(pool.get(), memory, buffers);
-  const Bytes constants = push_constants(buffers);
-  VkPipelineLayout layout = pipeline_->layout.get();
-  const auto dispatch = [&](std::uint32_t groups, Stage stage) {
-    const InStage in_stage(stage);
-    context_.submit([&](VkCommandBuffer commands) {
-      api.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->pipeline.get());
-      api.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0,
-                                nullptr);
-      if (!constants.empty()) {
-        api.CmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                             static_cast<std::uint32_t>(constants.size()), constants.data());
-      }
-      api.CmdDispatch(commands, groups, 1, 1);
-    });
-  };
-  // lavapipe compiles at the first dispatch, even at one without groups.
-  if (context_.adapter().is_software()) dispatch(0, Stage::Pipeline);
-  const auto start = std::chrono::steady_clock::now();
-  dispatch(step_.groups[0], Stage::Dispatch);
-  return std::chrono::steady_clock::now() - start;
+  VkDescriptorSet set = bind(pool.get(), memory);
+  return context_.time([&](VkCommandBuffer commands) {
+    api.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->pipeline.get());
+    api.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->layout.get(), 0,
+                              1, &set, 0, nullptr);
+    api.CmdDispatch(commands, groups[0], groups[1], groups[2]);
+  });
+}
+
+void Dispatch::finish_compiling(const Memory& memory) const {
+  const InStage stage(Stage::Pipeline);
+  submit(memory, {0, 1, 1});
+}
+
+std::chrono::nanoseconds Dispatch::run(const Memory& memory) const {
+  const InStage stage(Stage::Dispatch);
+  return submit(memory, step_.groups);
+}
+
+const glsl::Trap* Dispatch::trap(const Memory& memory) const {
+  const std::uint32_t number = status_ ? memory.first_word(*status_) : 0;
+  if (number == 0) return nullptr;
+  if (number <= shader_.traps.size()) return &shader_.traps[number - 1];
+  // A file of GLSL does not say what its traps mean.
+  throw job::Declined(fmt::format("the shader ran into its trap {}", number));
 }
 
 }  // namespace tilecheck::vulkan

@@ -2,43 +2,51 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "devices/vulkan/context.h"
+#include "devices/vulkan/glsl/shader.h"
 #include "devices/vulkan/memory.h"
-#include "devices/vulkan/offer.h"
 #include "devices/vulkan/pipelines.h"
 #include "job/job.h"
-#include "kernel/glsl.h"
 
 namespace tilecheck::vulkan {
-
-// Throws Declined if the target cannot express the kernel.
-kernel::GlslShader shader_for(const kernel::Kernel& kernel, const kernel::GlslTarget& target);
 
 // A dispatch whose shader is compiled.
 class Dispatch {
  public:
-  // Appends a buffer for scratch memory. Throws Declined or DeviceFailure.
-  Dispatch(const Context& context, const Offer& offer, Pipelines& pipelines,
-           const job::Dispatch& step, kernel::GlslShader shader, std::vector<job::Buffer>& buffers);
+  // Appends the buffers that the shader needs beyond its views. Throws Declined or DeviceFailure.
+  Dispatch(const Context& context, Pipelines& pipelines, const job::Dispatch& step,
+           glsl::Shader shader, std::vector<job::Buffer>& buffers);
 
-  const kernel::GlslShader& shader() const { return shader_; }
-  // `buffers` gives the lengths of the views. Returns the time that the groups took.
-  std::chrono::nanoseconds run(const Memory& memory, const std::vector<job::Buffer>& buffers) const;
+  const glsl::Shader& shader() const { return shader_; }
+  // lavapipe compiles at the first dispatch, even at one without groups.
+  void finish_compiling(const Memory& memory) const;
+  // Returns the time that the groups took, by the device's clock.
+  std::chrono::nanoseconds run(const Memory& memory) const;
+  // After run. Null if the shader ran into none.
+  const glsl::Trap* trap(const Memory& memory) const;
 
  private:
-  const kernel::Kernel& source() const { return *step_.shader->kernel; }
-  const job::View& view_at(program::ResourceClass kind, std::uint32_t slot) const;
-  void check_limits(const Offer& offer) const;
-  Bytes push_constants(const std::vector<job::Buffer>& buffers) const;
-  VkDescriptorSet bind(VkDescriptorPool pool, const Memory& memory,
-                       const std::vector<job::Buffer>& buffers) const;
+  struct Range {
+    job::BufferId buffer{};
+    std::uint64_t offset = 0;
+    std::uint64_t length = 0;
+  };
+
+  const job::View& view_of(const glsl::Descriptor& descriptor) const;
+  Range range_of(const glsl::Descriptor& descriptor, std::vector<job::Buffer>& buffers);
+  Bytes lengths(const std::vector<job::Buffer>& buffers) const;
+  void check_limits() const;
+  VkDescriptorSet bind(VkDescriptorPool pool, const Memory& memory) const;
+  std::chrono::nanoseconds submit(const Memory& memory, std::array<std::uint32_t, 3> groups) const;
 
   const Context& context_;
   const job::Dispatch& step_;
-  kernel::GlslShader shader_;
-  std::vector<job::View> views_;  // By binding.
+  glsl::Shader shader_;
+  std::vector<Range> ranges_;  // By binding.
+  std::optional<job::BufferId> status_;
   std::shared_ptr<const Pipeline> pipeline_;
 };
 

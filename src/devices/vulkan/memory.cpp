@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <bit>
 
+#include "devices/vulkan/glsl/signature.h"
 #include "support/ids.h"
 
 namespace tilecheck::vulkan {
 namespace {
 
-// No driver's minStorageBufferOffsetAlignment is larger.
-constexpr VkDeviceSize kAlignment = 256;
+constexpr VkDeviceSize kAlignment = glsl::kDescriptorAlignment;
 constexpr VkDeviceSize kLeastCapacity = 1 << 20;
 
 }  // namespace
@@ -71,10 +71,11 @@ void Memory::reserve(VkDeviceSize size) {
   capacity_ = size;
 }
 
-void Memory::copy(const Allocation& from, const Allocation& to) const {
+void Memory::copy(const Allocation& from, const Allocation& to,
+                  const std::vector<VkBufferCopy>& regions) const {
   context_.submit([&](VkCommandBuffer commands) {
-    const VkBufferCopy all{.size = used_};
-    context_.api().CmdCopyBuffer(commands, from.buffer.get(), to.buffer.get(), 1, &all);
+    context_.api().CmdCopyBuffer(commands, from.buffer.get(), to.buffer.get(),
+                                 static_cast<std::uint32_t>(regions.size()), regions.data());
   });
 }
 
@@ -91,14 +92,31 @@ void Memory::upload(const std::vector<job::Buffer>& buffers) {
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     std::ranges::copy(buffers[i].bytes, mapped_ + starts_[i]);
   }
-  copy(staging_, local_);
+  copy(staging_, local_, {{.size = used_}});
 }
 
 void Memory::download(std::vector<job::Buffer>& buffers) const {
-  copy(local_, staging_);
+  copy(local_, staging_, {{.size = used_}});
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     std::copy_n(mapped_ + starts_[i], buffers[i].bytes.size(), buffers[i].bytes.begin());
   }
+}
+
+std::uint32_t Memory::first_word(job::BufferId buffer) const {
+  const VkDeviceSize start = starts_[index_of(buffer)];
+  copy(local_, staging_, {{start, start, sizeof(std::uint32_t)}});
+  return read_unaligned<std::uint32_t>(mapped_ + start);
+}
+
+void Memory::copy(const job::MatrixInBuffer& from, const job::MatrixInBuffer& to,
+                  Lines lines) const {
+  std::vector<VkBufferCopy> regions;
+  regions.reserve(lines.count);
+  for (std::uint64_t line = 0; line < lines.count; ++line) {
+    regions.push_back({starts_[index_of(from.buffer)] + from.offset + line * from.stride,
+                       starts_[index_of(to.buffer)] + to.offset + line * to.stride, lines.bytes});
+  }
+  copy(local_, local_, regions);
 }
 
 VkDescriptorBufferInfo Memory::range(job::BufferId buffer, std::uint64_t offset,

@@ -8,6 +8,11 @@
 
 namespace tilecheck::vulkan {
 
+struct Lines {
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;  // Of each.
+};
+
 // A job's buffers, side by side in the device's own memory, which is kept from job to job.
 class Memory {
  public:
@@ -15,6 +20,8 @@ class Memory {
 
   void upload(const std::vector<job::Buffer>& buffers);
   void download(std::vector<job::Buffer>& buffers) const;
+  std::uint32_t first_word(job::BufferId buffer) const;
+  void copy(const job::MatrixInBuffer& from, const job::MatrixInBuffer& to, Lines lines) const;
 
   // These hold until the next upload. A buffer starts at a multiple of 256 bytes.
   VkDescriptorBufferInfo range(job::BufferId buffer, std::uint64_t offset,
@@ -30,7 +37,8 @@ class Memory {
   Allocation allocate(VkDeviceSize size, VkBufferUsageFlags usage,
                       VkMemoryPropertyFlags properties) const;
   void reserve(VkDeviceSize size);
-  void copy(const Allocation& from, const Allocation& to) const;
+  void copy(const Allocation& from, const Allocation& to,
+            const std::vector<VkBufferCopy>& regions) const;
 
   const Context& context_;
   Allocation local_;

@@ -10,8 +10,8 @@ namespace tilecheck::vulkan {
 namespace {
 
 using enum ComponentType;
-using kernel::CooperativeMatrix;
-using kernel::GlslTarget;
+using glsl::CooperativeMatrix;
+using glsl::Target;
 
 std::vector<ComponentType> types_where(std::initializer_list<std::pair<ComponentType, bool>> all) {
   std::vector<ComponentType> types;
@@ -57,7 +57,7 @@ std::optional<CooperativeMatrix> product_of(const Features& features, const Entr
                            .scope = of_group ? MatrixScope::ThreadGroup : MatrixScope::Wave};
 }
 
-void read_matrices(const Api& api, const Adapter& adapter, GlslTarget& target) {
+void read_matrices(const Api& api, const Adapter& adapter, Target& target) {
   const Features& features = adapter.features();
   const auto& limits = adapter.properties().matrix2;
   target.max_flexible_dimension = limits.cooperativeMatrixFlexibleDimensionsMaxDimension;
@@ -91,7 +91,7 @@ void read_matrices(const Api& api, const Adapter& adapter, GlslTarget& target) {
   }
 }
 
-void read_vectors(const Api& api, const Adapter& adapter, GlslTarget& target) {
+void read_vectors(const Api& api, const Adapter& adapter, Target& target) {
   const auto& features = adapter.features().vector;
   const auto& properties = adapter.properties().vector;
   if (!features.cooperativeVector) return;
@@ -121,7 +121,7 @@ void read_vectors(const Api& api, const Adapter& adapter, GlslTarget& target) {
   }
 }
 
-void read_atomics(const Features& f, GlslTarget& target) {
+void read_atomics(const Features& f, Target& target) {
   target.buffer_atomics = types_where({{I32, true},
                                        {U32, true},
                                        {I64, f.v12.shaderBufferInt64Atomics},
@@ -177,19 +177,18 @@ void read_floats(const Adapter& adapter, Offer& offer) {
 
 Offer read_offer(const Api& api, const Adapter& adapter) {
   const VkPhysicalDeviceLimits& limits = adapter.limits();
-  // The lists of matrices do not say at which other subgroup sizes they hold.
-  const std::uint32_t wave_size = adapter.properties().v11.subgroupSize;
-  const std::uint32_t waves =
-      std::min(adapter.properties().v13.maxComputeWorkgroupSubgroups, kMaxGroupSize);
-  Offer offer{
-      .limits = {.min_wave_size = wave_size,
-                 .max_wave_size = wave_size,
-                 .max_group_size = std::min({kMaxGroupSize, limits.maxComputeWorkGroupInvocations,
-                                             limits.maxComputeWorkGroupSize[0], waves * wave_size}),
-                 .group_shared_bytes = limits.maxComputeSharedMemorySize}};
+  // The lists of matrices name no subgroup size, so they hold at all that a pipeline may require.
+  const VkPhysicalDeviceVulkan13Properties& sizes = adapter.properties().v13;
+  const std::uint32_t least = std::max(sizes.minSubgroupSize, kWaveSizes.front());
+  Offer offer{.limits = {.min_wave_size = least,
+                         .max_wave_size = std::min(sizes.maxSubgroupSize, kWaveSizes.back()),
+                         .max_group_size = adapter.max_group_size(least),
+                         .group_shared_bytes = limits.maxComputeSharedMemorySize}};
   offer.target.shared_bytes = limits.maxComputeSharedMemorySize;
-  // lavapipe gets a subgroup's control barrier wrong (baselines/vulkan/subgroup-barrier.comp).
-  offer.target.lanes_in_step = adapter.properties().v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  // subgroup-barrier.comp and round-even.comp in baselines/vulkan show these two.
+  const bool is_lavapipe = adapter.properties().v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  offer.target.lanes_in_step = is_lavapipe;
+  offer.target.misrounds_doubles = is_lavapipe;
   read_matrices(api, adapter, offer.target);
   read_vectors(api, adapter, offer.target);
   read_atomics(adapter.features(), offer.target);

@@ -3,14 +3,14 @@
 #include "caps/capabilities.h"
 #include "compile/glslang.h"
 #include "devices/vulkan/adapter.h"
-#include "kernel/glsl.h"
+#include "devices/vulkan/glsl/target.h"
 
 namespace tilecheck::vulkan {
 
 // A driver's answers, in the terms of the GLSL writer and the compiler.
 struct Offer {
   caps::Limits limits;
-  kernel::GlslTarget target;
+  glsl::Target target;
   compile::FloatControls float_controls;
 };
 

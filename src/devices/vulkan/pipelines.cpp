@@ -9,10 +9,10 @@ namespace {
 // A software driver holds megabytes for each.
 constexpr std::size_t kMostPipelines = 64;
 
-Pipeline lay_out(const Context& context, const kernel::Kernel& kernel) {
+Pipeline lay_out(const Context& context, const glsl::Signature& signature) {
   const Api& api = context.api();
   std::vector<VkDescriptorSetLayoutBinding> bindings;
-  for (std::uint32_t i = 0; i <= kernel.buffers.size(); ++i) {  // The last is scratch memory.
+  for (std::uint32_t i = 0; i < signature.descriptors.size(); ++i) {
     bindings.push_back({i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
   }
   Pipeline result;
@@ -22,15 +22,11 @@ Pipeline lay_out(const Context& context, const kernel::Kernel& kernel) {
                                     .bindingCount = static_cast<std::uint32_t>(bindings.size()),
                                     .pBindings = bindings.data()});
   VkDescriptorSetLayout set = result.bindings.get();
-  const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                      context.adapter().limits().maxPushConstantsSize};
   result.layout =
       context.create("vkCreatePipelineLayout", api.CreatePipelineLayout, api.DestroyPipelineLayout,
                      {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                       .setLayoutCount = 1,
-                      .pSetLayouts = &set,
-                      .pushConstantRangeCount = 1,
-                      .pPushConstantRanges = &constants});
+                      .pSetLayouts = &set});
   return result;
 }
 
@@ -46,19 +42,20 @@ std::vector<std::uint32_t> spirv_of(const std::string& glsl,
   }
 }
 
-Pipeline Pipelines::build(const kernel::Kernel& kernel, const std::string& glsl) const {
+Pipeline Pipelines::build(const glsl::Shader& shader) const {
   const Api& api = context_.api();
-  const std::vector<std::uint32_t> spirv = spirv_of(glsl, controls_);
+  const glsl::Signature& signature = shader.signature;
+  const std::vector<std::uint32_t> spirv = spirv_of(shader.text, controls_);
   const InStage stage(Stage::Pipeline);
   const auto module =
       context_.create("vkCreateShaderModule", api.CreateShaderModule, api.DestroyShaderModule,
                       {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                        .codeSize = spirv.size() * sizeof(std::uint32_t),
                        .pCode = spirv.data()});
-  Pipeline result = lay_out(context_, kernel);
+  Pipeline result = lay_out(context_, signature);
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave_size{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
-      .requiredSubgroupSize = kernel.wave_size};
+      .requiredSubgroupSize = signature.wave_size};
   VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -67,7 +64,7 @@ Pipeline Pipelines::build(const kernel::Kernel& kernel, const std::string& glsl)
                 .module = module.get(),
                 .pName = "main"},
       .layout = result.layout.get()};
-  if (kernel.group_size % kernel.wave_size == 0) {
+  if (signature.group_size % signature.wave_size == 0) {
     info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   }
   VkPipeline pipeline = nullptr;
@@ -80,12 +77,10 @@ Pipeline Pipelines::build(const kernel::Kernel& kernel, const std::string& glsl)
   return result;
 }
 
-std::shared_ptr<const Pipeline> Pipelines::get(const kernel::Kernel& kernel,
-                                               const std::string& glsl) {
-  // The text omits a buffer that the kernel does not use, but the layout has it.
-  std::string key = std::to_string(kernel.buffers.size()) + glsl;
+std::shared_ptr<const Pipeline> Pipelines::get(const glsl::Shader& shader) {
+  std::string key = std::to_string(shader.signature.wave_size) + shader.text;
   if (const auto found = by_text_.find(key); found != by_text_.end()) return found->second;
-  auto pipeline = std::make_shared<const Pipeline>(build(kernel, glsl));
+  auto pipeline = std::make_shared<const Pipeline>(build(shader));
   if (by_text_.size() == kMostPipelines) by_text_.clear();
   by_text_.emplace(std::move(key), pipeline);
   return pipeline;

@@ -6,8 +6,8 @@
 
 #include "compile/glslang.h"
 #include "devices/vulkan/context.h"
+#include "devices/vulkan/glsl/shader.h"
 #include "devices/vulkan/instance.h"
-#include "kernel/glsl.h"
 
 namespace tilecheck::vulkan {
 
@@ -27,10 +27,10 @@ class Pipelines {
   Pipelines(const Context& context, Instance& instance, const compile::FloatControls& controls)
       : context_(context), instance_(instance), controls_(controls) {}
 
-  std::shared_ptr<const Pipeline> get(const kernel::Kernel& kernel, const std::string& glsl);
+  std::shared_ptr<const Pipeline> get(const glsl::Shader& shader);
 
  private:
-  Pipeline build(const kernel::Kernel& kernel, const std::string& glsl) const;
+  Pipeline build(const glsl::Shader& shader) const;
 
   const Context& context_;
   Instance& instance_;

@@ -39,7 +39,7 @@ class MisconvertingDevice final : public job::Device {
 
   std::vector<job::Suspect> suspects(const job::Job& job) override {
     if (host_ == Host::Absent) return {};
-    return {{Stage::Conversion, "the case passes if the host converts the layout",
+    return {{Stage::Conversion, "if the host converts the layout",
              host_ == Host::Right ? inner_->run(job) : run(job)}};
   }
 

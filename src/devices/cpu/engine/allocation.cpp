@@ -10,6 +10,8 @@
 
 namespace tilecheck::cpu {
 
+using program::BlockOrder;
+
 using program::ValueId;
 
 RegisterShape register_shape(const program::Type& type) {

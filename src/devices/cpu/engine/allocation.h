@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "devices/cpu/engine/block_order.h"
 #include "devices/cpu/engine/code.h"
+#include "program/block_order.h"
 
 namespace tilecheck::cpu {
 
@@ -18,7 +18,7 @@ namespace tilecheck::cpu {
 class Allocation {
  public:
   // Adds the registers to `code`.
-  Allocation(BlockOrder& order, Code& code);
+  Allocation(program::BlockOrder& order, Code& code);
 
   Slot result(program::ValueId value) const { return lives_[index_of(value)].slot; }
   Slot operand(program::ValueId value, std::uint32_t block) const {
@@ -69,7 +69,7 @@ class Allocation {
   void plan_rescues();
   void assign_slots(Code& code);
 
-  BlockOrder& order_;
+  program::BlockOrder& order_;
   std::vector<Time> starts_;
   std::vector<Life> lives_;
   std::vector<std::vector<EdgeCopies>> edges_;  // By block.

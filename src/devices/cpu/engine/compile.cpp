@@ -1,10 +1,11 @@
 #include "devices/cpu/engine/allocation.h"
-#include "devices/cpu/engine/block_order.h"
 #include "devices/cpu/engine/code.h"
 #include "devices/cpu/engine/hoisting.h"
 #include "devices/cpu/engine/ordering_steps.h"
 #include "devices/cpu/engine/steps.h"
 #include "devices/cpu/observer.h"
+#include "job/device.h"
+#include "program/block_order.h"
 
 namespace tilecheck::cpu {
 namespace {
@@ -46,7 +47,9 @@ void add_instruction(Code& code, Step step, const OrderingSteps& ordering,
 
 Code compile(const program::Program& program, const Observer* observer) {
   Code code{.program = &program};
-  BlockOrder order = order_blocks(program);
+  std::optional<program::BlockOrder> ordered = order_blocks(program);
+  if (!ordered) throw job::Declined(program::kIrreducible);
+  program::BlockOrder& order = *ordered;
   // An observer sees each instruction where the shader has it.
   if (observer == nullptr) hoist_invariants(order, program);
   const Allocation allocation(order, code);

@@ -25,10 +25,10 @@ bool is_pure(const Instruction& instruction, const program::Program& program,
 
 }  // namespace
 
-void hoist_invariants(BlockOrder& order, const program::Program& program) {
+void hoist_invariants(program::BlockOrder& order, const program::Program& program) {
   std::vector<Definition> definitions(order.types.size());
   for (std::uint32_t here = 0; here < order.blocks.size(); ++here) {
-    BlockOrder::Block& block = order.blocks[here];
+    program::BlockOrder::Block& block = order.blocks[here];
     for (const ValueId parameter : block.parameters) definitions[index_of(parameter)] = {here};
     for (const Instruction* instruction : std::exchange(block.instructions, {})) {
       std::uint32_t home = here;

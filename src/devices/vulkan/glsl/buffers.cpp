@@ -1,0 +1,274 @@
+#include "devices/vulkan/glsl/buffers.h"
+
+#include "devices/vulkan/glsl/convert.h"
+#include "devices/vulkan/glsl/types.h"
+#include "program/component.h"
+
+namespace tilecheck::vulkan::glsl {
+namespace {
+
+using enum ComponentType;
+using program::Addressing;
+using program::ResourceKind;
+
+bool is_writable(const job::Binding& binding) {
+  return binding.place.resource_class == program::ResourceClass::Uav;
+}
+
+bool is_in(const program::ResourceRange& range, const job::Binding& binding) {
+  const auto [resource_class, space, number] = binding.place;
+  return binding.kind != job::BindingKind::Heap && resource_class == range.first.resource_class &&
+         space == range.first.space && number >= range.first.number &&
+         number - range.first.number < range.count.value_or(~0U);
+}
+
+std::string_view declared_name(const program::Program& program, const job::Binding& binding) {
+  for (const program::ResourceRange& range : program.resources) {
+    if (is_in(range, binding) && !range.name.empty()) return range.name;
+  }
+  return binding.kind == job::BindingKind::Heap ? "heap" : "buffer";
+}
+
+std::uint32_t element_bytes(const job::View& view) {
+  if (view.kind == ResourceKind::Structured) return view.stride;
+  return view.kind == ResourceKind::Typed ? view.format.channels * size_of(view.format.component)
+                                          : 1;
+}
+
+class View final : public Memory {
+ public:
+  View(Source& shader, const job::Binding& binding)
+      : Memory(shader, shader.new_name(declared_name(shader.program(), binding))),
+        descriptor_(descriptor_of(binding)),
+        start_(static_cast<std::uint32_t>(binding.view.offset % kDescriptorAlignment)) {}
+
+  std::string bytes() override {
+    const std::uint32_t number = source().binding(descriptor_);
+    std::string variable = name() + "_bytes_";
+    source().declare_array({.kind = Descriptor::Kind::Lengths}, "uint", "lengths_");
+    source().define(fmt::format("uint {};", variable));
+    source().at_start(fmt::format("{} = lengths_[{}];", variable, number));
+    return variable;
+  }
+
+  Array array(ComponentType wish) override {
+    return {declare(tilecheck::name(wish), scalar_type(source(), wish), size_of(wish)),
+            size_of(wish), start_};
+  }
+
+  // A user's 64-bit number need only be aligned to 4 bytes.
+  ComponentType unit_for(ComponentType type) const override {
+    return size_of(type) == 8 && source().checks() ? U32 : type;
+  }
+
+ private:
+  bool is_group_shared() const override { return false; }
+
+  std::string declare(std::string_view element, std::string_view type, std::uint32_t size) {
+    if (start_ % size != 0) {
+      refuse("a view starts {} bytes into its buffer's alignment, and is read in units of {}",
+             start_, size);
+    }
+    std::string variable = fmt::format("{}_as_{}", name(), element);
+    source().declare_array(descriptor_, type, variable);
+    return variable;
+  }
+
+  std::string element(std::string_view variable, std::uint32_t size, std::string_view index) const {
+    if (start_ == 0) return fmt::format("{}[{}]", variable, bare(index));
+    return fmt::format("{}[{}u + {}]", variable, start_ / size, index);
+  }
+
+  std::string place(ComponentType unit, std::string_view index) override {
+    return element(array(unit).name, size_of(unit), index);
+  }
+
+  std::string pair_of_f16(std::string_view index) override {
+    return element(declare("f16vec2", "f16vec2", 4), 4, index);
+  }
+
+  Descriptor descriptor_;
+  std::uint32_t start_;
+};
+
+}  // namespace
+
+const job::Binding& Buffers::binding(std::uint32_t handle) const {
+  return source_.dispatch().bindings[handle];
+}
+
+Memory& Buffers::view(std::uint32_t handle) {
+  std::unique_ptr<Memory>& view = views_[handle];
+  if (!view) view = std::make_unique<View>(source_, binding(handle));
+  return *view;
+}
+
+// Of any other instruction than these two, nothing is known.
+Buffers::Handles Buffers::made_by(const Instruction& creation) const {
+  const auto* range = std::get_if<program::RangeId>(&creation.attribute);
+  const bool is_from_heap = creation.op == Op::CreateHeapHandle;
+  Handles handles;
+  for (std::uint32_t handle = 0; handle < source_.dispatch().bindings.size(); ++handle) {
+    const job::Binding& bound = binding(handle);
+    if (range != nullptr || is_from_heap) {
+      const bool is_reached = is_from_heap
+                                  ? bound.kind == job::BindingKind::Heap
+                                  : is_in(source_.program().resources[index_of(*range)], bound);
+      const auto number = values_.known(creation.operands[0]);
+      if (!is_reached || (number && *number != bound.place.number)) continue;
+    }
+    handles.insert(handle);
+  }
+  return handles;
+}
+
+Buffers::Handles Buffers::candidates(ValueId handle) const {
+  Handles handles;
+  for (const ValueId origin : values_.origins().of(handle)) {
+    // A constant is an undefined handle.
+    if (const Instruction* creation = values_.origins().definition(origin)) {
+      handles.merge(made_by(*creation));
+    }
+  }
+  return handles;
+}
+
+void Buffers::for_handle(std::string_view handle, const Handles& candidates, Access access,
+                         const std::function<void(std::uint32_t)>& body) {
+  std::vector<Alternative> alternatives;
+  for (const std::uint32_t candidate : candidates) {
+    if (access == Access::Write && !is_writable(binding(candidate))) continue;
+    alternatives.push_back(
+        {candidates.size() == 1 ? "" : fmt::format("{} == {}u", handle, candidate),
+         [&body, candidate] { body(candidate); }});
+  }
+  source_.choose(alternatives);
+}
+
+void Buffers::for_view(std::string_view handle, const Handles& candidates, Access access,
+                       const std::function<void(Memory&)>& body) {
+  for_handle(handle, candidates, access, [&](std::uint32_t chosen) { body(view(chosen)); });
+}
+
+void Buffers::for_view(ValueId handle, Access access, const std::function<void(Memory&)>& body) {
+  for_view(values_.text(handle), candidates(handle), access, body);
+}
+
+Memory* Buffers::constant_view(ValueId handle) {
+  const Handles handles = candidates(handle);
+  if (handles.size() != 1 || is_writable(binding(*handles.begin()))) return nullptr;
+  return &view(*handles.begin());
+}
+
+void Buffers::create_handle(const Instruction& instruction) {
+  const ValueId result = *instruction.result;
+  const ValueId number = instruction.operands[0];
+  const Handles handles = made_by(instruction);
+  if (values_.known(number) && !handles.empty()) {
+    return values_.define_constant(result, word(*handles.rbegin()));
+  }
+  const auto* range = std::get_if<program::RangeId>(&instruction.attribute);
+  const std::string unbound = fmt::format(
+      "the shader uses {} where nothing is bound",
+      range != nullptr ? fmt::format("'{}'", source_.program().resources[index_of(*range)].name)
+                       : "ResourceDescriptorHeap");
+  std::string cases;
+  for (const std::uint32_t handle : handles) {
+    cases +=
+        fmt::format("  if (number == {}u) return {}u;\n", binding(handle).place.number, handle);
+  }
+  const std::string function = source_.new_name("handle") + '_';
+  source_.define(fmt::format("uint {}(uint number) {{\n{}  {}\n  return ~0u;\n}}", function, cases,
+                             source_.trap({Trap::Kind::Unsound, unbound})));
+  values_.evaluate(result, fmt::format("{}({})", function, bare(values_.text(number))));
+}
+
+std::string Buffers::offset_in(std::uint32_t handle, const Instruction& access) {
+  const Addressing addressing = access.get<program::BufferAccess>().addressing;
+  if (addressing == Addressing::Raw) return values_.text(access.operands[2]);
+  // An address that does not fit stays out of bounds.
+  source_.define(
+      "uint address_(uint index, uint stride, uint offset) {\n"
+      "  return uint(min(uint64_t(index) * stride + offset, 0xffffff00ul));\n}");
+  return fmt::format("address_({}, {}u, {})", bare(values_.text(access.operands[1])),
+                     element_bytes(binding(handle).view),
+                     addressing == Addressing::Typed ? "0u" : values_.text(access.operands[2]));
+}
+
+// A load gives 0, 0, 0, 1 for the channels that the format lacks.
+void Buffers::access_typed(std::uint32_t handle, const Instruction& access) {
+  const ValueId value = access.result.value_or(access.operands.back());
+  const Type& type = values_.type(value);
+  job::TypedFormat format = binding(handle).view.format;
+  // Direct3D has no 64-bit formats. DXC reads and writes such a number as two 32-bit channels.
+  if (size_of(format.component) == 8 && type.scalar == Scalar::I32)
+    format = {U32, 2 * format.channels};
+  const ComponentType stored = format.component;
+  const ComponentType held = size_of(type.scalar) == size_of(stored)
+                                 ? stored
+                                 : component_type(type.scalar, program::sign_of(stored));
+  Memory& memory = view(handle);
+  const std::string offset = offset_in(handle, access);
+  const auto assign = [&](std::uint32_t channel, const std::string& text) {
+    source_.line("{} = {};", values_.text(value, word(channel)),
+                 bit_cast(source_, held, held_as(type.scalar), text));
+  };
+  if (access.result) values_.fill(value, zero(source_, type));
+  source_.when(memory.within(offset, word(format.channels * size_of(stored))), [&] {
+    for (std::uint32_t i = 0; i < std::min(format.channels, type.length); ++i) {
+      if (access.result) {
+        assign(i, converted(source_, stored, held, memory.load(stored, offset, word(i))));
+      } else {
+        const std::string channel = values_.element(value, held, word(i));
+        source_.line("{};", memory.store(stored, offset, word(i),
+                                         stored_as(source_, held, stored, channel)));
+      }
+    }
+    if (access.result && type.length == 4 && format.channels < 4) {
+      assign(3, scalar_type(source_, held) + "(1)");
+    }
+  });
+}
+
+void Buffers::measure(std::uint32_t handle, ValueId result) {
+  values_.fill(result, fmt::format("{} / {}u", view(handle).bytes(),
+                                   std::max(element_bytes(binding(handle).view), 1U)));
+}
+
+void Buffers::update_counter(std::uint32_t handle, const Instruction& update) {
+  if (!binding(handle).view.counter) return values_.fill(*update.result, "0u");
+  Descriptor counter = descriptor_of(binding(handle));
+  counter.kind = Descriptor::Kind::Counter;
+  const std::string array = fmt::format("counter_{}_", handle);
+  source_.declare_array(counter, "uint", array);
+  values_.fill(*update.result, fmt::format("atomicAdd({0}[0], {1}) + uint(min(int({1}), 0))", array,
+                                           values_.text(update.operands[1])));
+}
+
+void Buffers::write(const Instruction& instruction) {
+  const Op op = instruction.op;
+  if (op == Op::CreateHandle || op == Op::CreateHeapHandle) return create_handle(instruction);
+  const ValueId handle = instruction.operands[0];
+  const Handles handles = candidates(handle);
+  const auto* access = std::get_if<program::BufferAccess>(&instruction.attribute);
+  const bool converts =
+      access != nullptr && access->addressing == Addressing::Typed && op != Op::BufferAtomic;
+  if (Memory* constant = op == Op::BufferLoad && !converts ? constant_view(handle) : nullptr) {
+    const Type& type = values_.type(*instruction.result);
+    return values_.define(
+        instruction, constant->load(held_as(type.scalar), offset_in(*handles.begin(), instruction),
+                                    type.length == 1 ? "0u" : kEach));
+  }
+  const bool is_plain_load = op == Op::BufferLoad && !converts && handles.size() == 1;
+  if (instruction.result && !is_plain_load) values_.declare(*instruction.result);
+  const bool reads = op == Op::BufferLoad || op == Op::BufferSize;
+  for_handle(values_.text(handle), handles, reads ? Access::Read : Access::Write,
+             [&](std::uint32_t chosen) {
+               if (op == Op::BufferSize) return measure(chosen, *instruction.result);
+               if (op == Op::UpdateCounter) return update_counter(chosen, instruction);
+               if (converts) return access_typed(chosen, instruction);
+               view(chosen).access(values_, instruction, offset_in(chosen, instruction));
+             });
+}
+
+}  // namespace tilecheck::vulkan::glsl
