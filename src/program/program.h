@@ -32,6 +32,9 @@ constexpr bool is_float(Scalar scalar) {
   return scalar >= Scalar::F16;
 }
 
+// Each byte of what nothing has set. Zeros would hide the mistake.
+inline constexpr std::uint8_t kPoison = 0xcd;
+
 // A number (a scalar is a vector of length 1), or a matrix.
 struct Type {
   Scalar scalar = Scalar::I32;
@@ -43,10 +46,11 @@ struct Type {
 
 struct Value {
   Type type;
-  // A constant's bytes. An undefined number is a constant of zeros; an undefined matrix is a
-  // constant with no bytes, and reads as zeros.
-  std::optional<Bytes> constant;
-  std::string name;  // Of the variable in the source that holds it. It may be empty.
+  std::optional<Bytes> constant;  // A matrix has no bytes, and is a constant only if it is unset.
+  std::string name;               // Of the variable in the source that holds it. It may be empty.
+  // The elements of a constant that nothing has set, for which a device may use any bits. Empty if
+  // there is none; a matrix counts as one element.
+  std::vector<bool> unset;
 };
 
 // The user's own line, outside any header that was inlined. Line 0 is unknown.
@@ -115,6 +119,7 @@ struct Program {
   std::array<std::uint32_t, 3> threads = {1, 1, 1};
   std::optional<WaveSizeRange> wave_size;
   std::vector<ResourceRange> resources;
+  bool heap_is_coherent = false;  // It takes a globallycoherent view from the descriptor heap.
   std::optional<std::vector<RootParameter>> root_signature;
   std::vector<Array> arrays;
   std::vector<Value> values;

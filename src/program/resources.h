@@ -28,6 +28,7 @@ struct ResourceRange {
   ResourceKind kind = ResourceKind::Raw;
   std::uint32_t size = 0;  // A structured buffer's stride, or a constant buffer's bytes.
   bool has_counter = false;
+  bool is_coherent = false;  // globallycoherent
 };
 
 struct DescriptorRange {

@@ -86,13 +86,14 @@ void verify_storage(const Program& program) {
     array_bytes += array.size;
     if (array.space == ArraySpace::Local) thread_bytes += array.size;
   }
-  for (const auto& [type, constant, name] : program.values) {
+  for (const auto& [type, constant, name, unset] : program.values) {
     verify_type(type);
     if (!constant) {
       thread_bytes += bytes_of(type);
       continue;
     }
-    require(constant->size() == bytes_of(type), "a constant of the wrong size");
+    require(constant->size() == bytes_of(type) && (unset.empty() || unset.size() == type.length),
+            "a constant of the wrong size");
     require(
         type.scalar != Scalar::Bool || *std::max_element(constant->begin(), constant->end()) <= 1,
         "a Bool constant that is neither 0 nor 1");

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "program/program.h"
 #include "spec/matrix.h"
 
 // Everything that the specification leaves to the device. The defaults are those of `reference`.
@@ -31,6 +32,8 @@ enum class BoundsCheck : std::uint8_t { PerElement, WholeMatrix };
 enum class AddressWidth : std::uint8_t { Bits64, Bits32 };
 // The bytes from the end of an accumulated vector to the next multiple of 16.
 enum class VectorPadding : std::uint8_t { Kept, Zeroed };
+// Whether a float vector is rounded to the type of a narrower float matrix before their product.
+enum class VectorOperand : std::uint8_t { Kept, Narrowed };
 enum class OpaqueLayout : std::uint8_t { Tiled, Swizzled, Reversed };
 
 struct Arithmetic {
@@ -53,6 +56,8 @@ struct Choices {
   OpaqueLayout opaque_layout = OpaqueLayout::Tiled;
   AddressWidth address_width = AddressWidth::Bits64;
   VectorPadding vector_padding = VectorPadding::Kept;
+  VectorOperand vector_operand = VectorOperand::Kept;
+  std::uint8_t unwritten = program::kPoison;  // Each byte of memory and matrices, at first.
   Arithmetic arithmetic;
 
   bool operator==(const Choices&) const = default;
