@@ -1,4 +1,4 @@
-"""Runs clang-format and clang-tidy. A file is tidied again only if what it depends on has changed."""
+"""Runs clang-format, clang-tidy, ruff and mypy. A file is tidied again only if what it depends on has changed."""
 
 import functools
 import hashlib
@@ -81,14 +81,14 @@ class Tidy:
         return done.returncode == 0
 
 
-def main(arguments: list[str]) -> int:
-    listed = output_of("git", "ls-files", "-co", "--exclude-standard", "*.cpp", "*.h").splitlines()
-    everything = [ROOT / name for name in listed if (ROOT / name).exists()]
-    asked = [Path(argument).resolve() for argument in arguments] or [ROOT]
-    files = [file for file in everything if any(file.is_relative_to(path) for path in asked)]
-    if not files:
-        print("lint: no C++ file matches", file=sys.stderr)
-        return 2
+def python_passes(files: list[Path]) -> bool:
+    checked = subprocess.run(["ruff", "check", "--no-cache", *files], cwd=ROOT).returncode == 0
+    typed = [file for file in files if not file.is_relative_to(ROOT / "tests")]
+    mypy = ["mypy", "--strict", f"--cache-dir={CACHE / 'mypy'}", *typed]
+    return (not typed or subprocess.run(mypy, cwd=ROOT).returncode == 0) and checked
+
+
+def cpp_passes(files: list[Path], everything: list[Path]) -> bool:
     formatted = subprocess.run(["clang-format-19", "--dry-run", "-Werror", *files]).returncode == 0
 
     # A header is checked as part of the files that include it.
@@ -100,7 +100,25 @@ def main(arguments: list[str]) -> int:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(Tidy().passes, sorted(set(units))))
     print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
-    return 0 if formatted and all(results) else 1
+    return formatted and all(results)
+
+
+def main(arguments: list[str]) -> int:
+    asked = [Path(argument).resolve() for argument in arguments] or [ROOT]
+
+    def chosen(files: list[Path]) -> list[Path]:
+        return [file for file in files if any(file.is_relative_to(path) for path in asked)]
+
+    listed = output_of("git", "ls-files", "-co", "--exclude-standard", "*.cpp", "*.h").splitlines()
+    everything = [ROOT / name for name in listed if (ROOT / name).exists()]
+    cpp = chosen(everything)
+    # ruff.toml says which files these are, for mypy too.
+    python = chosen([Path(line) for line in output_of("ruff", "check", "--no-cache", "--show-files").splitlines()])
+    if not cpp and not python:
+        print("lint: no file that is linted matches", file=sys.stderr)
+        return 2
+    results = [not python or python_passes(python), not cpp or cpp_passes(cpp, everything)]
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":
