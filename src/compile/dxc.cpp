@@ -80,6 +80,25 @@ class ScratchFolder {
   fs::path path_;
 };
 
+// Only the ends of its output count, because a diagnostic may quote any line of the shader.
+bool ran_out_of_memory(const ProcessOutput& done) {
+  if (done.end.succeeded()) return false;
+  const std::string said = trimmed(done.err);
+  return done.end.was_killed_outright() || said.ends_with("dxc failed : Out of Memory.") ||
+         said.ends_with("what():  std::bad_alloc") ||
+         trimmed(done.out).ends_with(" failed - out of memory.");
+}
+
+// On a full disk DXC gives an error number, or cuts its output short and succeeds. Either way a
+// slightly larger file cannot be written.
+void require_room(const ScratchFolder& scratch, const fs::path& output) try {
+  constexpr std::uintmax_t kMore = 4096;
+  const std::uintmax_t written = fs::exists(output) ? fs::file_size(output) : 0;
+  write_file(scratch.file("room"), Bytes(std::min<std::uintmax_t>(written, kMaxFileBytes) + kMore));
+} catch (const Unavailable& error) {
+  throw Unavailable(fmt::format("there is no room for DXC's output: {}", error.what()));
+}
+
 Bytes run_dxc(const Dxc& dxc, const ScratchFolder& scratch, const fs::path& source,
               const std::vector<std::string>& flags, const char* output_option = kContainer) {
   const fs::path output = scratch.file("shader.dxil");
@@ -91,6 +110,11 @@ Bytes run_dxc(const Dxc& dxc, const ScratchFolder& scratch, const fs::path& sour
   command.insert(command.end(), {output_option, output.string(), input.string()});
 
   const ProcessOutput done = run_process(command);
+  if (ran_out_of_memory(done)) {
+    throw Unavailable(fmt::format("DXC ended with {}; the machine is probably out of memory",
+                                  describe(done.end)));
+  }
+  require_room(scratch, output);
   const std::string said = trimmed(scratch.hidden_in(done.err));
   if (!done.end.succeeded()) {
     const bool refused = done.end.kind == ProcessEnd::Kind::Exited && !said.empty();

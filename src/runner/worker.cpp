@@ -50,6 +50,8 @@ cases::Result result_of(const std::string& name, const NoAnswer::Account& accoun
       .status = account.mishap == Mishap::Timeout ? Status::Timeout : Status::Crash,
       .reason = account.cause,
       .stage = account.activity.stage};
+  // It still counts, because a driver's compiler can take all memory for one shader.
+  if (account.was_killed) result.reason = worker::blame(account).text;
   if (account.mishap == Mishap::Error) {
     result.status = Status::Fail;
     result.stage = Stage::Case;

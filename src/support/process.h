@@ -14,6 +14,8 @@ struct ProcessEnd {
   int code = 0;  // The exit code, or the signal or Windows exception that killed it.
 
   bool succeeded() const { return kind == Kind::Exited && code == 0; }
+  // No fault of a program's own gives SIGKILL. Linux sends it when memory runs out.
+  bool was_killed_outright() const { return kind == Kind::Killed && code == 9; }
 };
 
 // "exit code 1", "signal 11 (SIGSEGV)".

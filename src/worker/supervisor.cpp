@@ -18,7 +18,6 @@ constexpr std::size_t kOutputKept = 4096;
 constexpr auto kTimeToLeave = 2s;
 constexpr auto kLeastTimeToRead = 20s;
 constexpr auto kLeastTimeOnHost = 600s;
-constexpr int kKillSignal = 9;
 
 bool is_on_device(Stage stage) {
   using enum Stage;
@@ -154,8 +153,7 @@ Message Supervisor::receive(Patience patience, const Interim& interim) {
       throw Stopped();
     }
     if (end) {
-      give_up(Mishap::Crash, "the worker ended with " + describe(*end),
-              end->kind == ProcessEnd::Kind::Killed && end->code == kKillSignal);
+      give_up(Mishap::Crash, "the worker ended with " + describe(*end), end->was_killed_outright());
     }
     if (const Seconds limit = limit_at(activity_.stage, patience); waited > limit) {
       give_up(Mishap::Timeout, fmt::format("timed out after {} s", limit.count()));

@@ -49,7 +49,17 @@ def main(args: list[str]) -> "str | None":
     elif settings["answer"] == "reject":
         return f"{args[-1]}:12:3: error: something is amiss"
     elif settings["answer"] == "crash":
+        os.abort()
+    elif settings["answer"] == "killed":
         os.kill(os.getpid(), signal.SIGKILL)
+    elif settings["answer"] == "worker killed":
+        os.kill(os.getppid(), signal.SIGKILL)
+    elif settings["answer"] == "say":
+        print(settings["words"], file=getattr(sys, settings["stream"]))
+        sys.exit(1)
+    elif settings["answer"] == "cut short":
+        # As DXC does, it takes a short write for a whole one.
+        os.write(os.open(output, os.O_WRONLY | os.O_CREAT), b"DXBC" + bytes(1 << 20))
     elif settings["answer"] == "hang":
         signal.pause()
     elif settings["answer"] != "nothing":

@@ -6,6 +6,7 @@ import subprocess
 import time
 from unittest import mock
 
+from fake_dxc import listing
 from harness import TILECHECK, ProgramTest
 
 # The fault fails this case, and none of the cases in PASSING.
@@ -63,8 +64,7 @@ class RunTest(ProgramTest):
         script.write_text(
             f"""#!/bin/sh
 [ "$1" = --version ] && {{ {on_start}; echo scripted; exit; }}
-for word; do [ "$last" = -Fo ] && output=$word; last=$word; done
-grep -q 'Sums : register' "$last" && {{ echo probed > "$output"; exit; }}
+for word; do [ "$last" = -Fc ] && {{ echo '{listing("main")}' > "$word"; exit; }}; last=$word; done
 {on_shader}
 """
         )

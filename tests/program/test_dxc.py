@@ -233,6 +233,42 @@ class Stages(FakeDxcTest):
         self.assert_fails(VECTOR, dxil(VECTOR), "result", "wrong", "--fault", "accumulate-not-atomic")
 
 
+class Shortages(FakeDxcTest):
+    def assert_could_not_run(self, words):
+        example = ROOT / "examples" / "legal" / "mlp_f16"
+        for command in (
+            ("run", BIAS, "--compiler", "dxc", "--wave", 32),
+            ("exec", example.with_suffix(".yaml"), example.with_suffix(".hlsl")),
+            ("inspect", example.with_suffix(".hlsl")),
+        ):
+            self.assertIn(words, self.tilecheck(*command, "--dxc", self.dxc, code=3, env=self.env).stderr)
+
+    def test_memory(self):
+        self.behave("killed")
+        self.assert_could_not_run("out of memory")
+        for stream, words in [
+            ("stderr", "dxc failed : Out of Memory."),
+            ("stdout", "Compilation failed - out of memory."),
+        ]:
+            self.behave("say", stream=stream, words=words)
+            self.assert_could_not_run("out of memory")
+
+    def test_a_killed_worker_costs_its_case_and_gives_the_likely_cause(self):
+        self.behave("worker killed")
+        result = self.result(BIAS, code=1)
+        self.assertEqual(result["status"], "crash")
+        self.assertIn("probably out of memory", result["reason"])
+
+    def test_a_shader_that_speaks_of_memory_is_just_rejected(self):
+        self.behave("say", stream="stderr", words="error: no\nx; // dxc failed : Out of Memory.\n^")
+        self.assertEqual(self.result(BIAS, code=1)["stage"], "dxc")
+
+    def test_disk(self):
+        self.behave("cut short")
+        self.launcher = ("prlimit", "--fsize=100000")
+        self.assert_could_not_run("no room for DXC's output")
+
+
 class SeedsAsDxil(FakeDxcTest):
     def inspect(self, case, dialect):
         return json.loads(self.tilecheck("inspect", dxil(case, dialect), "--json").stdout)
