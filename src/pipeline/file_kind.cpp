@@ -19,7 +19,9 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kBytesExamined = 4096;
+constexpr std::size_t kBytesOfAPicklesHead = 64;
 constexpr std::string_view kText = "text, such as CSV";
+constexpr std::string_view kPickle = "a Python pickle";
 
 struct Foreign {
   std::string_view what;
@@ -32,7 +34,7 @@ constexpr std::array<Foreign, 22> kForeign = {{
     {"a Git LFS pointer, whose content has not been fetched", "", "version https://git-lfs"},
     {kText, " .csv .tsv .txt .json .yaml .yml .xml .html "},
     {"a spreadsheet", " .xls .xlsx .ods ", "\xd0\xcf\x11\xe0"},
-    {"a Python pickle", " .pkl .pickle ", "\x80\x02\x8a\x0a\x6c\xfc"},
+    {kPickle, " .pkl .pickle ", "\x80\x02\x8a\x0a\x6c\xfc"},
     {"a PyTorch file", " .pt .pth .ckpt "},
     {"a safetensors file", " .safetensors "},
     {"an ONNX model", " .onnx "},
@@ -112,6 +114,8 @@ FileKind kind_of(const FilePart& file) {
       refuse(what);
     }
   }
+  // As ndarray.dump and pickle.dump write an array.
+  if (start.starts_with('\x80') && start.find("numpy") < kBytesOfAPicklesHead) refuse(kPickle);
   if (extension == ".npy" || extension == ".npz") {
     throw InputError(fmt::format("it is not a {} file", extension));
   }

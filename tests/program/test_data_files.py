@@ -186,6 +186,7 @@ class DataFiles(PipelineTest):
             ("a.npy.gz", gzip.compress(vector(1)), "gzip"),
             ("a.dat", "重み,値\n１,２\n".encode(), "CSV"),
             ("a.bin", b"", "empty"),
+            ("a.dat", b"\x80\x02cnumpy.core.multiarray\n_reconstruct\n", "pickle"),
             ("a.safetensors", bytes(8), "safetensors"),
         ):
             self.fails(content, "Hex8", what, name)
