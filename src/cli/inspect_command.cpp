@@ -33,7 +33,8 @@ std::vector<cpu::Profile> load_profiles(const std::vector<std::string>& given) {
   }
   for (const std::string& name : names) {
     profiles.push_back(cpu::load_profile(name));
-    profiles.back().name = name;  // A file may well call itself what a built-in profile is called.
+    // A file may well call itself what a built-in profile is called.
+    profiles.back().name = one_line(name);
   }
   return profiles;
 }
@@ -56,7 +57,7 @@ ExitCode run_inspect(const InspectOptions& options) {
     write_text_file(*options.pipeline, inspect::starter_pipeline(module));
   }
   fmt::print("{}", options.json ? inspect::as_json(options.shader, module, needs, warnings)
-                                : inspect::as_text(options.shader, module, needs));
+                                : inspect::as_text(one_line(options.shader), module, needs));
   if (!options.pipeline) return ExitCode::Ok;
   if (module.unsupported) {
     throw Unavailable(fmt::format("no pipeline was written, because exec cannot run {}: {}",

@@ -69,7 +69,8 @@ ExitCode print_caps(const RunOptions& options, bool as_json) try {
     fmt::print("{}", worker.capabilities_as_profile());
   } else {
     const job::DeviceInfo info = worker.info();
-    fmt::print("{}: {}\n{}", info.name, info.description, worker.capabilities_as_text());
+    fmt::print("{}: {}\n{}", one_line(info.name), one_line(info.description),
+               worker.capabilities_as_text());
   }
   return ExitCode::Ok;
 } catch (const worker::NoAnswer& failure) {

@@ -127,7 +127,7 @@ void write_files(std::span<const Run> runs, const std::optional<std::string>& fa
 ExitCode make_report(const ReportOptions& options) {
   FileGuard guard;
   guard_outputs(guard, options);
-  std::vector<Run> runs = runner::read_and_merge(options.folders, guard);
+  std::vector<Run> runs = runner::read_and_merge(options.folders, guard, options.failures);
   runner::Baseline baseline;
   if (options.baseline) {
     baseline = runner::read_baseline(*options.baseline);

@@ -4,10 +4,10 @@
 
 #include <memory>
 
-#include "cases/framework/test_job.h"
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "report/console.h"
+#include "report/text.h"
 #include "runner/interrupt.h"
 #include "runner/service.h"
 
@@ -37,26 +37,11 @@ ExitCode exit_code_of(const runner::Run& run) {
   return exit_code_of_coverage(run);
 }
 
-// Queries and plain shaders alone are a success only if nothing else was asked for.
 ExitCode exit_code_of_coverage(const runner::Run& run) {
-  bool skipped = false;
-  bool skipped_linalg = false;
-  bool ran = false;
-  for (const runner::Outcome& outcome : run.outcomes) {
-    const bool linalg = cases::runs_linalg(outcome.parameters);
-    if (outcome.result.status == cases::Status::Skip && outcome.result.stage != Stage::Compiled) {
-      skipped = true;
-      skipped_linalg = skipped_linalg || linalg;
-    } else if (linalg) {
-      return ExitCode::Ok;
-    } else {
-      ran = true;
-    }
-  }
-  if (!skipped || (ran && !skipped_linalg)) return ExitCode::Ok;
+  const std::optional<std::string> reason = report::nothing_tested(run);
+  if (!reason) return ExitCode::Ok;
   std::fflush(stdout);
-  fmt::print(stderr, "note: every case {}was skipped, so nothing was tested\n",
-             ran ? "with a LinAlg operation " : "");
+  fmt::print(stderr, "note: {}\n", *reason);
   return ExitCode::CouldNotRun;
 }
 

@@ -194,6 +194,7 @@ class PageData {
   Json write_run(const Run& run) {
     std::vector<std::string> warnings = incompleteness(run);
     if (const auto warning = caveat(run.header)) warnings.push_back(*warning);
+    if (const auto reason = nothing_tested(run)) warnings.push_back("In this run " + *reason + '.');
     Json not_executed = Json::array();
     for (const std::string& line : runner::not_executed(run)) not_executed.push_back(text(line));
     const std::vector<std::string> arguments = runner::result_arguments(run.header.options);

@@ -109,6 +109,9 @@ void for_each_test_case(const Run& run, const Visit& visit) {
   if (const std::vector<std::string> lines = incompleteness(run); !lines.empty()) {
     visit({.name = "run.complete", .verdict = Verdict::Error, .message = joined(lines, " ")});
   }
+  if (const auto reason = nothing_tested(run)) {
+    visit({.name = "run.tested", .verdict = Verdict::Error, .message = *reason});
+  }
 }
 
 Counts counts_of(std::span<const Run> runs) {

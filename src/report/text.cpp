@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "cases/framework/test_job.h"
+
 namespace tilecheck::report {
 namespace {
 
@@ -129,6 +131,27 @@ std::vector<std::string> incompleteness(const Run& run) {
                                 counted(run.header.case_count, "case")));
   }
   return lines;
+}
+
+// Queries and plain shaders alone are a success only if nothing else was asked for.
+std::optional<std::string> nothing_tested(const Run& run) {
+  bool skipped = false;
+  bool skipped_linalg = false;
+  bool ran = false;
+  for (const Outcome& outcome : run.outcomes) {
+    const bool linalg = cases::runs_linalg(outcome.parameters);
+    if (outcome.result.status == Status::Skip && outcome.result.stage != Stage::Compiled) {
+      skipped = true;
+      skipped_linalg = skipped_linalg || linalg;
+    } else if (linalg) {
+      return std::nullopt;
+    } else {
+      ran = true;
+    }
+  }
+  if (!skipped || (ran && !skipped_linalg)) return std::nullopt;
+  return fmt::format("every case {}was skipped, so nothing was tested",
+                     ran ? "with a LinAlg operation " : "");
 }
 
 std::optional<std::string> baseline_note(const Outcome& outcome) {

@@ -30,6 +30,8 @@ std::string introduce(const runner::Run& run);
 std::optional<std::string> caveat(const runner::Header& header);
 // A sentence for each thing that is missing from the run.
 std::vector<std::string> incompleteness(const runner::Run& run);
+// Set for a run that skipped so much that it must not look like a success.
+std::optional<std::string> nothing_tested(const runner::Run& run);
 
 // "the baseline expects fail" or "a known failure", with the cause that the baseline gives.
 std::optional<std::string> baseline_note(const runner::Outcome& outcome);

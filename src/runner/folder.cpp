@@ -11,6 +11,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/line_reader.h"
+#include "support/printable.h"
 #include "worker/message.h"
 
 namespace tilecheck::runner {
@@ -145,8 +146,12 @@ std::vector<fs::path> records_of_run(const fs::path& folder) {
           folder / kNotExecuted, folder / kEvidence, folder / kStarted};
 }
 
+fs::path failures_of_run(const fs::path& folder) {
+  return folder / kFailures;
+}
+
 Run read_run(const fs::path& folder) {
-  Run run{.name = folder.string()};
+  Run run{.name = one_line(folder.string())};
   const std::string header = read_text_file(folder / kHeader, kLargestFile);
   try {
     run.header = read_header(header);

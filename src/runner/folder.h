@@ -16,6 +16,7 @@ bool holds_run(const std::filesystem::path& folder);
 
 // The files that a run keeps there, apart from its failures, which are for people to use.
 std::vector<std::filesystem::path> records_of_run(const std::filesystem::path& folder);
+std::filesystem::path failures_of_run(const std::filesystem::path& folder);
 
 // Reads a run, finished or not, without the buffers of its evidence. Throws InputError.
 Run read_run(const std::filesystem::path& folder);

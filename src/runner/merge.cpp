@@ -9,6 +9,7 @@
 
 #include "runner/folder.h"
 #include "support/error.h"
+#include "support/printable.h"
 
 namespace tilecheck::runner {
 namespace {
@@ -116,7 +117,7 @@ Run merge(Shards shards) {
       add_diagnosis(run.header.diagnoses, std::move(found));
     }
   }
-  run.name = *shards.arguments.begin();
+  run.name = one_line(*shards.arguments.begin());
   if (shards.arguments.size() > 1) run.name += fmt::format(" and {} more", shards.parts.size());
   run.shards_merged = static_cast<unsigned>(shards.parts.size() + 1);
 
@@ -133,15 +134,22 @@ Run merge(Shards shards) {
 
 }  // namespace
 
-std::vector<Run> read_and_merge(std::span<const std::string> folders, FileGuard& guard) {
+std::vector<Run> read_and_merge(std::span<const std::string> folders, FileGuard& guard,
+                                const std::optional<std::string>& updated_baseline) {
   std::vector<Shards> found;
   std::set<fs::path> seen;
   for (const std::string& argument : folders) {
     for (const fs::path& folder : runs_in(argument)) {
       for (const fs::path& file : records_of_run(folder)) guard.reads(file, "a file of the run");
+      const fs::path failures = failures_of_run(folder);
+      if (std::error_code missing;
+          fs::exists(failures, missing) &&
+          !fs::equivalent(failures, updated_baseline.value_or(""), missing)) {
+        guard.reads(failures, "a file of the run");
+      }
       Run part = read_run(folder);
       const bool is_new = seen.insert(fs::canonical(folder)).second;
-      if (!is_new) throw InputError(fmt::format("{} is repeated; give it once", folder.string()));
+      if (!is_new) throw InputError(fmt::format("{} is repeated; give it once", part.name));
       add_part(found, std::move(part), argument);
     }
   }

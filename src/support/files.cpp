@@ -11,6 +11,7 @@
 #include "support/error.h"
 #include "support/line_reader.h"
 #include "support/output.h"
+#include "support/printable.h"
 #include "support/shortage.h"
 
 namespace tilecheck {
@@ -18,7 +19,8 @@ namespace {
 
 [[noreturn]] void fail_to_read(const std::filesystem::path& path) {
   const std::error_code cause(errno, std::generic_category());
-  const std::string text = fmt::format("cannot read {}: {}", path.string(), cause.message());
+  const std::string text =
+      fmt::format("cannot read {}: {}", one_line(path.string()), cause.message());
   if (is_shortage(cause)) throw Unavailable(text);
   throw InputError(text);
 }

@@ -217,7 +217,9 @@ class Family(ProfileTest):
         done = self.tilecheck("run", *plain, "outer_product", *device, "--out", "none", code=3)
         self.assertRegex(done.stdout, r"\n[1-9]\d* passed, 0 failed")
         self.assertIn("every case with a LinAlg operation was skipped", done.stderr)
-        self.tilecheck("report", "none", code=3)
+        self.tilecheck("report", "none", "--junit", "xml", "--html", "page", code=3)
+        self.assertRegex((self.folder / "xml").read_text("utf-8"), r'<error message="[^"]*nothing was tested')
+        self.assertIn("nothing was tested", (self.folder / "page").read_text("utf-8"))
         self.tilecheck("report", "plain", "none", code=3)
 
     def test_nothing_is_mandatory_without_tiers(self):

@@ -119,6 +119,7 @@ class Outputs(RunTest):
         before = self.everything()
         for *args, words in [
             ("report", "run", "--html", "run/results.jsonl", "--html would replace a file of the run"),
+            ("report", "run", "--html", "run/failures.csv", "--html would replace a file of the run"),
             ("report", ".", "--junit", "link", "--junit would replace a file of the run"),
             ("report", "run", "--failures", "run/advertised.txt", "would replace"),
             ("report", "run", "--baseline", "known.csv", "--html", "./known.csv", "the baseline"),
@@ -127,6 +128,7 @@ class Outputs(RunTest):
         ]:
             self.assertIn(words, self.tilecheck(*args, code=2).stderr)
             self.assertEqual(self.everything(), before)
+        self.assertNotEqual(self.tilecheck("report", "run", "--failures", "run/failures.csv", code=None).returncode, 2)
 
     def test_a_full_disk_leaves_every_file_as_it_was(self):
         files = ("--html", self.write("page", "old"), "--junit", self.write("xml", "old"))
@@ -153,6 +155,21 @@ class Outputs(RunTest):
                 process = self.start(*args, stdout=full)
                 self.assertEqual(process.wait(), 3)
                 self.assertIn("cannot write", process.stderr.read())
+
+    def test_no_name_can_forge_a_line(self):
+        name = "x\n9 passed"
+        shutil.copytree(self.folder / "run", self.folder / name)
+        shutil.copy(STORED / "pipeline.dxil", self.folder / f"{name}.dxil")
+        profile = json.loads(self.tilecheck("caps", "--json", "--device", "cpu:wave64").stdout)
+        self.write(f"{name}.json", json.dumps({**profile, "description": name}))
+        for args in [
+            ("report", "run", name),
+            ("caps", "--device", f"cpu:{name}.json"),
+            ("inspect", f"{name}.dxil", "--profile", f"{name}.json"),
+        ]:
+            said = self.tilecheck(*args, code=None).stdout
+            self.assertIn("x\\x0a9 passed", said)
+            self.assertNotIn(name, said)
 
     def test_a_closed_pipe_loses_no_file(self):
         reader, writer = os.pipe()
