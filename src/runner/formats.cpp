@@ -87,6 +87,7 @@ oracle::Mismatch read_mismatch(const Json& json) {
                             .rule = json.at("rule"),
                             .wrong = json.at("wrong"),
                             .total = json.at("total")};
+  mismatch.first.reserve(json.at("first").size());
   for (const Json& first : json.at("first")) {
     mismatch.first.push_back({first.at("place"), first.at("expected"), first.at("actual")});
   }
@@ -110,6 +111,7 @@ Json write_evidence(const cases::Evidence& evidence) {
 cases::Evidence read_evidence(const Json& json) {
   cases::Evidence evidence{.launch = {json.at("wave_size"), json.at("group_size")},
                            .shader = json.at("shader")};
+  evidence.mismatches.reserve(json.at("mismatches").size());
   for (const Json& one : json.at("mismatches")) evidence.mismatches.push_back(read_mismatch(one));
   return evidence;
 }
