@@ -109,7 +109,8 @@ def main(arguments: list[str]) -> int:
     def chosen(files: list[Path]) -> list[Path]:
         return [file for file in files if any(file.is_relative_to(path) for path in asked)]
 
-    listed = output_of("git", "ls-files", "-co", "--exclude-standard", "*.cpp", "*.h").splitlines()
+    patterns = "*.cpp", "*.h", ":!tests/newest_dxc"  # Its header is HLSL.
+    listed = output_of("git", "ls-files", "-co", "--exclude-standard", *patterns).splitlines()
     everything = [ROOT / name for name in listed if (ROOT / name).exists()]
     cpp = chosen(everything)
     # ruff.toml says which files these are, for mypy too.
