@@ -65,10 +65,12 @@ std::unique_ptr<job::Device> open_driver(const DeviceOptions& options,
   return vulkan::make_device({.adapter = name.member, .validate = options.validate});
 }
 
-std::optional<Dialect> dialect_to_check(const DeviceOptions& options, const job::Device& device) {
+std::optional<DialectSet> dialects_to_check(const DeviceOptions& options,
+                                            const job::Device& device) {
   if (!needs_dxil(options.name) || options.d3d12.skip_dialect_check) return std::nullopt;
-  if (!options.through_dxc) return options.dialect;
-  return dialect_named(device.info().details.at("dialect"));
+  if (!options.through_dxc) return options.dialects;
+  d3d12::require_shader_model(device.info());
+  return DialectSet{*dialect_named(device.info().details.at("dialect"))};
 }
 
 }  // namespace
@@ -113,8 +115,8 @@ std::unique_ptr<job::Device> open_device(const DeviceOptions& options, cpu::Obse
     return opened;
   };
   std::unique_ptr<job::Device> device = open();
-  if (const auto dialect = dialect_to_check(options, *device)) {
-    device = d3d12::check_dialect(std::move(device), *dialect, open);
+  if (const auto dialects = dialects_to_check(options, *device)) {
+    device = d3d12::check_dialect(std::move(device), *dialects, open);
   }
   if (assumed) device = with_assumed_caps(std::move(device), std::move(*assumed));
   if (options.verbose) device = with_logged_queries(std::move(device));

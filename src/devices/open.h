@@ -34,8 +34,8 @@ struct DeviceOptions {
   bool validate = false;  // Vulkan's validation layer, or D3D12's debug layer.
   bool check = false;     // A job fails if the CPU device's checks find an error in it.
   bool verbose = false;   // Logs every query and answer to standard error.
-  // Of the DXIL that will be run, if it matters. With `through_dxc` it is the compiler's.
-  std::optional<Dialect> dialect;
+  // Those that the DXIL to be run fits, if it has linear algebra. `through_dxc` sets its own.
+  std::optional<DialectSet> dialects;
   D3d12Options d3d12;
 };
 

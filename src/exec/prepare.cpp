@@ -1,12 +1,12 @@
 #include "exec/prepare.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include "caps/requirements.h"
 #include "devices/vulkan/glsl/signature.h"
 #include "exec/shader_file.h"
 #include "pipeline/limits.h"
@@ -90,19 +90,38 @@ class Preparation {
     ShaderFile read = read_shader_file(file, entry_point, {request_.device.dxc, request_.dxc_flags},
                                        dxil::Purpose::Execute, warn_);
     dxil::Module& module = read.module;
-    if (module.dialect && !caps::requirements(module.program, 0).empty()) {
-      prepared_.dialect = module.dialect;
-    }
+    if (uses_linalg(module.program)) narrow_dialects(module);
     const GroupSharedRules rules = rules_for(module, file);
     return {.program = std::move(module.program),
             .dxil = std::move(read.container),
             .group_shared_rules = rules};
   }
 
-  GroupSharedRules rules_for(const dxil::Module& module, const std::filesystem::path& file) {
-    if (request_.group_shared_rules) return *request_.group_shared_rules;
-    if (prepared_.pipeline.group_shared_rules) return *prepared_.pipeline.group_shared_rules;
+  void narrow_dialects(const dxil::Module& module) {
+    DialectSet dialects = prepared_.dialects.value_or(DialectSet::all());
+    // Of two demands that no dialect meets, the earlier holds.
+    const auto keep = [&](DialectSet these) {
+      if (!(dialects & these).empty()) dialects = dialects & these;
+    };
+    keep(module.dialects);
+    // The same DXIL would mean something else to a driver with the other group-shared rules.
+    if (const auto rules = known_rules(module);
+        rules && group_shared_note(module.program, *rules)) {
+      keep(rules == GroupSharedRules::Preview ? DialectSet{Dialect::Preview}
+                                              : DialectSet::from(Dialect::Main));
+    }
+    prepared_.dialects = dialects;
+  }
+
+  std::optional<GroupSharedRules> known_rules(const dxil::Module& module) const {
+    if (request_.group_shared_rules) return request_.group_shared_rules;
+    if (prepared_.pipeline.group_shared_rules) return prepared_.pipeline.group_shared_rules;
     if (module.dialect) return group_shared_rules_of(*module.dialect);
+    return std::nullopt;
+  }
+
+  GroupSharedRules rules_for(const dxil::Module& module, const std::filesystem::path& file) {
+    if (const auto rules = known_rules(module)) return *rules;
     if (group_shared_note(module.program, GroupSharedRules::Current)) {
       notes_.push_back(one_line(file.string()) +
                        " could be in the preview dialect or in one of main's, whose group-shared "
@@ -121,6 +140,12 @@ class Preparation {
 };
 
 }  // namespace
+
+bool uses_linalg(const program::Program& program) {
+  return std::ranges::any_of(program.blocks, [](const program::Block& block) {
+    return std::ranges::any_of(block.instructions, program::is_linalg, &program::Instruction::op);
+  });
+}
 
 Prepared prepare(const Request& request, const std::function<void(const std::string&)>& warn) {
   return Preparation(request, warn).result();

@@ -16,9 +16,11 @@ struct Prepared {
   pipeline::Pipeline pipeline;
   pipeline::BoundPipeline bound;
   std::map<const job::Shader*, std::string> shader_files;
-  // None unless a shader uses linear algebra, and its dialect is known.
-  std::optional<Dialect> dialect;
+  // Those in which a driver can run all the shaders. None unless one uses linear algebra.
+  std::optional<DialectSet> dialects;
 };
+
+bool uses_linalg(const program::Program& program);
 
 // Throws InputError or Unavailable.
 Prepared prepare(const Request& request, const std::function<void(const std::string&)>& warn);

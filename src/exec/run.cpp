@@ -9,7 +9,7 @@
 #include <utility>
 #include <variant>
 
-#include "caps/requirements.h"
+#include "caps/applicability.h"
 #include "caps/table.h"
 #include "check/checker.h"
 #include "check/portability.h"
@@ -31,7 +31,7 @@ void require_support(const job::Job& job, const caps::Capabilities& capabilities
     const auto* dispatch = std::get_if<job::Dispatch>(&step);
     if (dispatch == nullptr || !seen.insert(dispatch->shader.get()).second) continue;
     // A device with no linear algebra may have no answers, yet can run a shader that needs none.
-    if (caps::requirements(dispatch->shader->program, 0).empty()) continue;
+    if (!uses_linalg(dispatch->shader->program)) continue;
     const auto answer = job::choose_wave_size(*dispatch, capabilities, 0).applicability;
     if (answer.verdict == caps::Verdict::Skip) throw job::Declined(answer.reason);
     if (answer.verdict == caps::Verdict::Fail) throw job::DeviceFailure(Stage::Caps, answer.reason);
@@ -101,7 +101,7 @@ class Session {
 
   std::unique_ptr<job::Device> open_device(cpu::Observer* observer) const {
     devices::DeviceOptions options = request_.device;
-    options.dialect = prepared_.dialect;
+    options.dialects = prepared_.dialects;
     const InStage stage(Stage::Open, "opening the device " + options.name);
     return devices::open_device(options, observer);
   }

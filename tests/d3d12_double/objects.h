@@ -115,7 +115,7 @@ struct Pipeline final : Object {
 
   std::shared_ptr<const job::Shader> shader;
   std::shared_ptr<RootSignature> root_signature;
-  bool misread = false;  // It is in the dialect that the driver does not understand.
+  bool misread = false;  // It is in a dialect that the driver does not understand.
 };
 
 // A GPU handle, an address or constants, as the root parameter's kind says.

@@ -98,7 +98,10 @@ std::optional<std::string> refusal(const Gpu& gpu, const Pipeline& pipeline, std
   const program::Program& program = pipeline.shader->program;
   const RootSignature& signature = *pipeline.root_signature;
   if (model > gpu.shader_model()) return "the shader model is too new";
-  if (pipeline.misread && uses(program, program::Op::MatVec)) return "invalid overload";
+  if (pipeline.misread && setting("MISREAD").empty() &&
+      !uses(program, program::Op::VectorAccumulate)) {
+    return "invalid overload";
+  }
   if (uses(program, program::Op::CreateHeapHandle) && !signature.indexes_heap) {
     return "the root signature does not let the shader index the heap";
   }
@@ -163,18 +166,17 @@ HRESULT create_pipeline(Gpu& gpu, const D3D12_COMPUTE_PIPELINE_STATE_DESC& descr
                            description.CS.BytecodeLength);
   dxil::Module module = dxil::read_container(container, "the shader");
   const dxil::Container header = dxil::parse_container(container);
-  const std::string understood = setting("DIALECT");
-  const bool preview = module.dialect == Dialect::Preview;
+  const std::optional<Dialect> understood = dialect_named(setting("DIALECT"));
+  require(understood || setting("DIALECT").empty(), "DIALECT must name one");
+  const bool only_vectors = setting("MISREAD") == "vector" || setting("MISREAD") == "remove";
 
   const auto pipeline = std::make_shared<Pipeline>();
   pipeline->root_signature = object_at<RootSignature>(description.pRootSignature);
-  pipeline->misread =
-      module.dialect && understood == (preview ? "main" : "preview") &&
-      (setting("MISREAD").empty() || uses(module.program, program::Op::VectorAccumulate));
+  pipeline->misread = understood && !module.dialects.contains(*understood) &&
+                      (!only_vectors || uses(module.program, program::Op::VectorAccumulate));
+  const Dialect dialect = understood.value_or(module.dialect.value_or(Dialect::Main));
   pipeline->shader = std::make_shared<job::Shader>(job::Shader{
-      .program = std::move(module.program),
-      .group_shared_rules = preview || understood == "preview" ? GroupSharedRules::Preview
-                                                               : GroupSharedRules::Current});
+      .program = std::move(module.program), .group_shared_rules = group_shared_rules_of(dialect)});
   if (const auto reason = refusal(gpu, *pipeline, header.major << 4 | header.minor)) {
     gpu.messages.emplace_back(D3D12_MESSAGE_SEVERITY_ERROR, *reason);
     return E_INVALIDARG;

@@ -12,10 +12,10 @@
 //   REVISION      the layout of the capability query, in place of the SDK's: 0.8, 0.9, 0.10 or none
 //   LIST_OF       the SDK whose command list it has, in place of its own
 //   WRONG         one wrong answer; see capabilities.cpp
-//   DIALECT       the only one that the driver understands: main or preview
-//   MISREAD       by default the other dialect's MultiplyAdd is refused, and its vector accumulate
-//                 does nothing; with `vector` only the latter holds, and with `remove` it removes
-//                 the device
+//   DIALECT       the only one that the driver understands, such as main or preview
+//   MISREAD       what becomes of a shader in another dialect. By default a vector accumulate does
+//                 nothing, and the rest are refused. With `ignore` all do nothing. With `vector`
+//                 the rest work, and with `remove` a vector accumulate also removes the device
 //   REMOVE_AT     the dispatch of each device, from 1, that removes it
 //   REMOVE_ONCE   a file that REMOVE_AT needs, and deletes
 //   COMPLAIN_AT   the dispatch about which the debug layer reports an error

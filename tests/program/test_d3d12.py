@@ -12,6 +12,8 @@ DOUBLE = TILECHECK.parent / "d3d12_double"
 SDK = DOUBLE / "sdk"
 EXAMPLES = ROOT / "examples"
 D3D12 = ("--device", "d3d12")
+DIALECTS = ("preview", "main", "main-bitwise", "main-signed", "main-renumbered")
+TRIALS = 5  # The dispatches with which a compiler's dialect is tried.
 SDK_OF = {"0.8": 721, "0.9": 722}
 ACTIVITIES = {"pipeline": "the driver compiled the shader", "dispatch": "the driver ran the shader"}
 
@@ -225,11 +227,11 @@ class Running(DoubleTest):
         self.assertEqual(results[VECTOR]["stage"], "result")
 
     def test_a_removed_device_costs_one_case(self):
-        # They share a shader. The dialect's two trials come first.
+        # They share a shader. The dialect's trials come first.
         cases = "seed.contention.vector.f16.1x8.distinct", "seed.contention.vector.f16.1x8.equal"
         self.behave(dxil(VECTOR))
         (self.folder / "removal").touch()
-        results = self.cases(*cases, "--wave", 32, code=1, remove_at=3, remove_once=self.folder / "removal")
+        results = self.cases(*cases, "--wave", 32, code=1, remove_at=TRIALS + 1, remove_once=self.folder / "removal")
         first, second = results.values()
         self.assertEqual((first["status"], second["status"]), ("crash", "pass"))
         self.assertIn("removed: DXGI_ERROR_DEVICE_HUNG", first["reason"])
@@ -243,8 +245,8 @@ class Running(DoubleTest):
 
     def test_the_debug_layer_fails_a_case(self):
         self.behave(dxil(BIAS))
-        self.cases(BIAS, "--wave", 32, complain_at=3)
-        result = self.cases(BIAS, "--wave", 32, "--validate", code=1, complain_at=3)[BIAS]
+        self.cases(BIAS, "--wave", 32, complain_at=TRIALS + 1)
+        result = self.cases(BIAS, "--wave", 32, "--validate", code=1, complain_at=TRIALS + 1)[BIAS]
         self.assertEqual(result["stage"], "validation")
         self.assertIn("a complaint, as asked", result["reason"])
 
@@ -284,6 +286,23 @@ class Running(DoubleTest):
                 self.assertRegex(said, f"dialect mismatch: .* {operation}.* {theirs} dialect, but not in the {ours}")
             self.assertEqual(self.compilations(), [])
 
+    def test_every_dialect_of_a_driver_is_recognised(self):
+        for ours in DIALECTS:
+            self.behave(dialect=ours, version=f"fake {ours}")
+            run = ("run", "caps.tier.well_formed", *D3D12, "--dxc", self.dxc)
+            for theirs in DIALECTS:
+                with self.subTest(compiler=ours, driver=theirs):
+                    if theirs == ours:
+                        self.tilecheck(*run, env={**self.env, **double(dialect=theirs)})
+                    else:
+                        said = self.refusal(*run, dialect=theirs, sdk=722)
+                        self.assertIn(f"DXC's {theirs} dialect, but not in the {ours} dialect", said)
+
+    def test_a_driver_that_ignores_the_old_opcodes(self):
+        self.behave(dialect="preview")
+        said = self.refusal("run", *D3D12, "--dxc", self.dxc, dialect="main-renumbered", misread="ignore")
+        self.assertRegex(said, "runs Multiply in DXC's main-renumbered .* no longer experimental")
+
     def test_the_dialect_check_can_be_skipped(self):
         self.behave(dxil(SIGNED))
         self.cases(SIGNED, "--wave", 32, "--skip-dialect-check", dialect="preview")
@@ -291,7 +310,7 @@ class Running(DoubleTest):
         result = self.cases(BIAS, "--wave", 32, "--skip-dialect-check", code=1, dialect="preview")[BIAS]
         self.assertEqual(result["stage"], "pipeline")
 
-    def test_a_fault_in_both_dialects_is_no_mismatch(self):
+    def test_a_fault_in_every_dialect_is_no_mismatch(self):
         self.behave(dxil(BIAS))
         result = self.cases(BIAS, "--wave", 32, code=1, remove_at=1)[BIAS]
         self.assertEqual(result["status"], "crash")
@@ -301,21 +320,39 @@ class Exec(DoubleTest):
     def test_the_examples(self):
         shaders = [*EXAMPLES.glob("legal/*.dxil"), *EXAMPLES.glob("preview/*.dxil")]
         self.assertGreater(len(shaders), 10)
+        shaders.remove(EXAMPLES / "legal" / "fp8_codes.dxil")  # See the test of what is not supported.
         for shader in shaders:
             with self.subTest(shader.name):
                 dialect = "preview" if shader.parent.name == "preview" else "main"
                 args = ("exec", shader.with_suffix(".yaml"), shader, *D3D12, "--validate")
                 self.assertIn(" 0 failed", self.tilecheck(*args, env=double(dialect=dialect)).stdout)
 
-    def test_only_a_shader_that_has_a_dialect_can_mismatch(self):
-        said = self.refusal("exec", *example("legal/mlp_f16"), *D3D12, dialect="preview")
-        self.assertIn("dialect mismatch", said)
-        self.tilecheck("exec", *example("legal/wave_gemm_f16"), *D3D12, env=double(dialect="preview"))
+    def test_a_shader_runs_in_just_the_dialects_that_have_its_operations(self):
+        for name, suitable in [
+            ("legal/mlp_f16", DIALECTS[1:4]),
+            ("preview/mlp_f16", DIALECTS[:1]),
+            ("legal/wave_gemm_f16", DIALECTS[:3]),
+            ("newest/accumulate_beside_multiply_add", DIALECTS[4:]),
+        ]:
+            for theirs in DIALECTS:
+                with self.subTest(shader=name, driver=theirs):
+                    if theirs in suitable:
+                        self.tilecheck("exec", *example(name), *D3D12, env=double(dialect=theirs))
+                    else:
+                        said = self.refusal("exec", *example(name), *D3D12, dialect=theirs)
+                        self.assertRegex(said, f"dialect mismatch: .* {theirs} dialect, but not")
+
+    def test_a_preview_s_shader_needs_the_preview_s_rules(self):
+        shaders = ROOT / "tests" / "shaders"
+        shader = ("exec", shaders / "fp8_packed_store.yaml", shaders / "fp8_packed_store.dxil", *D3D12)
+        self.assertIn("but not in the preview dialect", self.refusal(*shader, dialect="main"))
 
     def test_a_driver_is_not_given_what_it_does_not_support(self):
         shader = ("exec", *example("legal/wave_gemm_f16"), *D3D12)
         self.assertIn("wave sizes", self.refusal(*shader, "--assume-caps", "warp-preview"))
         self.assertIn("a dimension of 0", self.refusal(*shader, code=1, wrong="zero_dimension"))
+        # Its one operation has no query of its own.
+        self.assertIn("Convert from F8_E4M3FN", self.refusal("exec", *example("legal/fp8_codes"), *D3D12))
 
     def test_a_removed_device(self):
         said = self.refusal("exec", *example("legal/wave_gemm_f16"), *D3D12, code=1, remove_at=1)

@@ -18,14 +18,17 @@ tilecheck_folder(USES job)
 target_link_libraries(tilecheck_devices_d3d12 PRIVATE tilecheck_directx_headers)
 
 # The shaders that tell which dialect a driver takes, as arrays of bytes.
+set(examples ${PROJECT_SOURCE_DIR}/examples)
+file(GLOB probes CONFIGURE_DEPENDS probes/*.dxil)
 set(arrays "")
-foreach(probe IN ITEMS legal/mlp_f16 preview/mlp_f16
-                       legal/contention_vector_f16 preview/contention_vector_f16)
-  set(file ${PROJECT_SOURCE_DIR}/examples/${probe}.dxil)
+foreach(file IN LISTS probes ITEMS
+        ${examples}/legal/mlp_f16.dxil ${examples}/legal/contention_vector_f16.dxil
+        ${examples}/preview/mlp_f16.dxil ${examples}/preview/contention_vector_f16.dxil)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} bytes HEX)
   string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
-  string(MAKE_C_IDENTIFIER k_${probe} name)
+  string(REGEX REPLACE ".*/(probes|examples)/(.*)\\.dxil$" "k_\\2" name ${file})
+  string(MAKE_C_IDENTIFIER ${name} name)
   string(APPEND arrays "constexpr std::uint8_t ${name}[] = {${bytes}};\n")
 endforeach()
 file(CONFIGURE OUTPUT dialect_probes.inc CONTENT "@arrays@" @ONLY)

@@ -2,7 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "caps/applicability.h"
+#include "caps/rules.h"
 #include "support/error.h"
 
 namespace tilecheck::d3d12 {
@@ -10,41 +19,93 @@ namespace {
 
 using program::ResourceClass;
 
-// The DXIL of two shaders of examples/, which has them in both dialects.
+// The DXIL of the shaders in probes/, and of two of examples/.
 #include "dialect_probes.inc"
 
-constexpr std::uint16_t kHalfOne = 0x3C00;
+// In F16. The value is not 1, which a sign operand would give if it were taken for the value.
+constexpr std::uint16_t kThree = 0x4200;
+constexpr std::uint16_t kInfinity = 0x7C00;
 constexpr std::size_t kProbeBufferBytes = 2048;
 
-// A shader that copies or adds eight F16 values from t0 to u0, when all its other inputs are zero.
-struct Probe {
-  std::string_view operation;
-  caps::Query requirement;
-  ByteSpan main_dxil;
-  ByteSpan preview_dxil;
-  std::uint32_t inputs;  // Registers from t0 on.
-  std::size_t read_at;
-  std::size_t written_at;
+struct Form {
+  DialectSet dialects;
+  ByteSpan dxil;
 };
 
-std::vector<Probe> probes_for(const caps::Capabilities& capabilities) {
-  using enum ComponentType;
-  std::vector<Probe> probes = {
-      {"MultiplyAdd", caps::VectorMatrixQuery{F16, F16, F16, F16}, k_legal_mlp_f16,
-       k_preview_mlp_f16, 2, 1664, 0},
-      {"InterlockedAccumulate of a vector",
-       caps::AccumulateStoreQuery{F16, caps::Destination::Buffer, MatrixScope::Thread},
-       k_legal_contention_vector_f16, k_preview_contention_vector_f16, 1, 0, 64}};
-  std::erase_if(probes, [&](const Probe& probe) {
-    return caps::applicability({probe.requirement}, capabilities).verdict != caps::Verdict::Execute;
-  });
-  return probes;
+// A shader that copies or adds an F16 value from t0 to u0, when all its other inputs are zero.
+struct Probe {
+  std::string_view operation;
+  std::vector<caps::Query> requirements;
+  std::array<Form, 2> forms;
+  std::uint32_t inputs = 1;  // Registers from t0 on.
+  std::size_t read_at = 0;
+  std::size_t written_at = 0;
+
+  // Null unless one form suits all these dialects.
+  const Form* form_in(DialectSet dialects) const {
+    for (const Form& form : forms) {
+      if ((form.dialects & dialects) == dialects) return &form;
+    }
+    return nullptr;
+  }
+};
+
+// The driver chooses the wave size of these probes, so it must have their tile at every size.
+std::vector<caps::Query> with_tile(std::vector<caps::Query> queries,
+                                   const caps::Capabilities& capabilities) {
+  constexpr MatrixType kTile{
+      ComponentType::F16, {16, 16}, MatrixUse::Accumulator, MatrixScope::Wave};
+  constexpr std::uint32_t kThreads = 128;
+  for (const std::uint32_t wave : caps::wave_sizes_of(capabilities.limits())) {
+    queries.emplace_back(caps::ConstructionQuery{kTile, wave, kThreads});
+  }
+  return queries;
 }
 
-job::Job job_for(const Probe& probe, Dialect dialect) {
-  const ByteSpan dxil = dialect == Dialect::Main ? probe.main_dxil : probe.preview_dxil;
+// One for each change between dialects, if the device supports it. Only one dialect has the new
+// opcodes, so the first probe is all that it needs. The previews need no group-shared probe.
+std::vector<Probe> probes_for(const caps::Capabilities& capabilities) try {
+  using enum ComponentType;
+  using enum Dialect;
+  using caps::Destination;
+  const auto from = DialectSet::from;
+  std::vector<Probe> probes = {
+      {"Multiply",
+       {caps::VectorMatrixQuery{F16, F16, std::nullopt, F16}},
+       {{{from(Preview, Signed), k_multiply}, {{Renumbered}, k_multiply_renumbered}}}},
+      {"MultiplyAdd",
+       {caps::VectorMatrixQuery{F16, F16, F16, F16}},
+       {{{{Preview}, k_preview_mlp_f16}, {from(Main, Signed), k_legal_mlp_f16}}},
+       2,
+       1664},
+      {"InterlockedAccumulate of a vector",
+       {caps::AccumulateStoreQuery{F16, Destination::Buffer, MatrixScope::Thread}},
+       {{{{Preview}, k_preview_contention_vector_f16},
+         {from(Main, Signed), k_legal_contention_vector_f16}}},
+       1,
+       0,
+       64},
+      {"InterlockedAccumulate in group-shared memory",
+       with_tile({caps::AccumulateStoreQuery{F16, Destination::GroupShared}}, capabilities),
+       {{{{Main}, k_accumulate}, {from(Bitwise, Signed), k_accumulate_bitwise}}}},
+      {"Splat",
+       with_tile({}, capabilities),
+       {{{from(Preview, Bitwise), k_splat}, {{Signed}, k_splat_signed}}}}};
+  const auto granted = [&](const caps::Query& query) {
+    return caps::applicability({query}, capabilities).verdict == caps::Verdict::Execute;
+  };
+  std::erase_if(probes, [&](const Probe& probe) {
+    return !std::all_of(probe.requirements.begin(), probe.requirements.end(), granted);
+  });
+  return probes;
+} catch (const caps::QueryFailure&) {
+  // The cases will show it.
+  return {};
+}
+
+job::Job job_for(const Probe& probe, const Form& form) {
   const auto shader = std::make_shared<job::Shader>();
-  shader->dxil.assign(dxil.begin(), dxil.end());
+  shader->dxil.assign(form.dxil.begin(), form.dxil.end());
   job::Job job;
   job::Dispatch dispatch{shader};
   const auto bind = [&](const program::Register& place) {
@@ -56,15 +117,16 @@ job::Job job_for(const Probe& probe, Dialect dialect) {
     bind({ResourceClass::Srv, 0, number});
   }
   bind({ResourceClass::Uav});
-  write_unaligned(&job.buffers.front().bytes[probe.read_at], kHalfOne);
+  write_unaligned(&job.buffers.front().bytes[probe.read_at], kThree);
   job.steps = {std::move(dispatch)};
   return job;
 }
 
-// The value need only arrive. Whether it is right is for the cases to say.
-bool understands(job::Device& device, const Probe& probe, Dialect dialect) try {
-  const Bytes output = device.run(job_for(probe, dialect)).buffers.back().bytes;
-  return read_unaligned<std::uint16_t>(&output[probe.written_at]) != 0;
+// The value need only arrive, once or more. Whether a sum is right is for the cases to say.
+bool understands(job::Device& device, const Probe& probe, const Form& form) try {
+  const Bytes output = device.run(job_for(probe, form)).buffers.back().bytes;
+  const auto bits = read_unaligned<std::uint16_t>(&output[probe.written_at]);
+  return bits >= kThree && bits < kInfinity;
 } catch (const job::Declined&) {
   return false;
 } catch (const job::DeviceFailure&) {
@@ -73,13 +135,68 @@ bool understands(job::Device& device, const Probe& probe, Dialect dialect) try {
   return false;
 }
 
-const Probe* first_misunderstood(job::Device& device, const std::vector<Probe>& probes,
-                                 Dialect dialect) {
-  for (const Probe& probe : probes) {
-    if (!understands(device, probe, dialect)) return &probe;
+// Gives a driver each form at most once.
+class Prober {
+ public:
+  Prober(std::unique_ptr<job::Device> device, const OpenDevice& reopen)
+      : device_(std::move(device)), reopen_(reopen), probes_(probes_for(device_->capabilities())) {}
+
+  const Probe* first_misunderstood(DialectSet dialects) {
+    for (const Probe& probe : probes_) {
+      const Form* const form = probe.form_in(dialects);
+      if (form != nullptr && !runs(probe, *form)) return &probe;
+    }
+    return nullptr;
   }
-  return nullptr;
+
+  // One in which the driver runs this probe, and all the others.
+  std::optional<Dialect> dialect_that_runs(const Probe& probe) {
+    for (const Dialect dialect : kDialects) {
+      const Form* const form = probe.form_in({dialect});
+      if (form != nullptr && runs(probe, *form) && first_misunderstood({dialect}) == nullptr) {
+        return dialect;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::unique_ptr<job::Device> take_device() { return device_ ? std::move(device_) : reopen_(); }
+
+ private:
+  bool runs(const Probe& probe, const Form& form) {
+    if (const auto known = outcomes_.find(&form); known != outcomes_.end()) return known->second;
+    std::unique_ptr<job::Device> device = take_device();
+    const bool understood = understands(*device, probe, form);
+    // A failure may have removed the device, and the runtime makes no other while that one is held.
+    if (understood) device_ = std::move(device);
+    return outcomes_[&form] = understood;
+  }
+
+  std::unique_ptr<job::Device> device_;  // Null after a failure.
+  const OpenDevice& reopen_;
+  std::vector<Probe> probes_;
+  std::map<const Form*, bool> outcomes_;
+};
+
+// "main", or "preview or main"
+std::string names_of(DialectSet dialects) {
+  std::string names;
+  for (const Dialect dialect : kDialects) {
+    if (dialects.contains(dialect)) names.append(names.empty() ? "" : " or ").append(name(dialect));
+  }
+  return names;
 }
+
+std::string_view compiler_of(Dialect dialect) {
+  switch (dialect) {
+    case Dialect::Preview: return "DXC v1.10.2605.24 or .37";
+    case Dialect::Renumbered:
+      return "a DXC whose linear algebra opcodes are no longer experimental";
+    default: return "a build of DXC's main branch that has that dialect";
+  }
+}
+
+}  // namespace
 
 void require_shader_model(const job::DeviceInfo& info) {
   const std::string& model = info.details.at("shader_model");
@@ -92,28 +209,19 @@ void require_shader_model(const job::DeviceInfo& info) {
                    : "turn on Developer Mode, which experimental shader models need"));
 }
 
-}  // namespace
-
-std::unique_ptr<job::Device> check_dialect(std::unique_ptr<job::Device> device, Dialect dialect,
+std::unique_ptr<job::Device> check_dialect(std::unique_ptr<job::Device> device, DialectSet wanted,
                                            const OpenDevice& reopen) {
   const job::DeviceInfo info = device->info();
-  require_shader_model(info);
-  const std::vector<Probe> probes = probes_for(device->capabilities());
-  const Probe* const failed = first_misunderstood(*device, probes, dialect);
-  if (failed == nullptr) return device;
-
-  // A trial may have removed the device, and the runtime makes no other while that one is held.
-  device.reset();
-  const bool main = dialect == Dialect::Main;
-  const Dialect other = main ? Dialect::Preview : Dialect::Main;
-  // A driver that fails in both dialects has a fault, which the cases will show.
-  const bool mismatch = first_misunderstood(*reopen(), probes, other) == nullptr;
-  if (!mismatch) return reopen();
+  Prober prober(std::move(device), reopen);
+  const Probe* const failed = prober.first_misunderstood(wanted);
+  const auto taken = failed != nullptr ? prober.dialect_that_runs(*failed) : std::nullopt;
+  // A driver that fails in every dialect has a fault, which the cases will show.
+  if (!taken) return prober.take_device();
   throw Unavailable(fmt::format(
       "dialect mismatch: {} ({}) runs {} in DXC's {} dialect, but not in the {} dialect that it "
-      "was to be given; compile with {}",
-      info.name, info.description, failed->operation, name(other), name(dialect),
-      main ? "DXC v1.10.2605.24 or .37" : "a build of DXC's main branch"));
+      "was to be given; compile with {}, or go on with --skip-dialect-check",
+      info.name, info.description, failed->operation, name(*taken), names_of(wanted),
+      compiler_of(*taken)));
 }
 
 }  // namespace tilecheck::d3d12
