@@ -95,8 +95,11 @@ Arrays::Arrays(Source& source, Values& values) : source_(source), values_(values
 
 // The unit is no larger than any access, because threads that store to one unit would race.
 void Arrays::fit_form_to(const Instruction& access) {
-  if (access.op == Op::SharedMatrixAccumulate) {
-    forms_[index_of(access.get<program::SharedMatrixAccess>().array)].is_added_to = true;
+  if (const auto* shared = std::get_if<program::SharedMatrixAccess>(&access.attribute)) {
+    Form& form = forms_[index_of(shared->array)];
+    form.is_added_to |= access.op == Op::SharedMatrixAccumulate;
+    // glslang takes an array of 64-bit integers for a 64-bit index, which needs an extension.
+    if (form.unit == U64 && size_of(shared->target) < 8) form.unit = U32;
   }
   if (kind(access.op) != program::OpKind::ArrayAccess) return;
   ComponentType& unit = forms_[index_of(access.get<program::ArrayAccess>().array)].unit;
