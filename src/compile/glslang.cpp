@@ -82,6 +82,24 @@ void add_mode(Words& module, spv::Capability capability, spv::ExecutionMode mode
   }
 }
 
+// glslang leaves `precise` off conversions, and a driver then drops a narrowing together with the
+// widening that follows it.
+void keep_conversions(Words& module) {
+  Words decorations;
+  std::size_t annotations = 0;
+  for (std::size_t at = kHeaderWords; at < module.size(); at += module[at] >> spv::WordCountShift) {
+    const auto op = static_cast<spv::Op>(module[at] & spv::OpCodeMask);
+    if (op == spv::Op::OpDecorate) annotations = at;
+    if (op != spv::Op::OpFConvert) continue;
+    insert(decorations, decorations.size(), spv::Op::OpDecorate, module[at + 2],
+           spv::Decoration::NoContraction);
+  }
+  // A shader without a decoration has no buffer, and so no result.
+  if (annotations == 0) return;
+  module.insert(module.begin() + static_cast<std::ptrdiff_t>(annotations), decorations.begin(),
+                decorations.end());
+}
+
 Words to_spirv(const std::string& source) {
   const Glslang& api = glslang();
   const glslang_input_t input{.language = GLSLANG_SOURCE_GLSL,
@@ -128,6 +146,7 @@ std::string glslang_version() {
 Words compile_glsl(const std::string& source, const FloatControls& controls) {
   using spv::Capability, spv::ExecutionMode;
   Words module = to_spirv(source);
+  keep_conversions(module);
   add_mode(module, Capability::DenormPreserve, ExecutionMode::DenormPreserve,
            controls.keep_subnormals);
   add_mode(module, Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve,

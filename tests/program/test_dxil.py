@@ -65,6 +65,9 @@ def product(a, b):
 
 
 class ShaderTest(ProgramTest):
+    device = ()  # Options of every run.
+    env = None
+
     def check(self, name, inputs, expected, *options, groups=1, ulps=None, resources=None, **keys):
         """Runs every build of NAME.hlsl. Buffers are bound by name, with any keys in `resources`.
 
@@ -93,7 +96,7 @@ class ShaderTest(ProgramTest):
         builds = [name] if name.endswith(".dxil") else self.builds_of(name)
         for build in builds:
             with self.subTest(build):
-                done = self.tilecheck("exec", "pipeline.yaml", SHADERS / build, *options)
+                done = self.tilecheck("exec", "pipeline.yaml", SHADERS / build, *self.device, *options, env=self.env)
                 self.assertIn(f"{len(expected)} passed, 0 failed", done.stdout)
                 self.output = done.stdout + done.stderr
 

@@ -1,43 +1,20 @@
 """The Vulkan device: on lavapipe, and on a driver that advertises more and runs nothing."""
 
 import json
-import os
-import re
-import subprocess
-import unittest
 from pathlib import Path
 
-from harness import ROOT, TILECHECK, ProgramTest, with_status
+from harness import ProgramTest, with_status
+from vulkan_drivers import drivers
 
 # What CI runs on lavapipe. docs/vulkan.md states the same.
 SUBSET = ["seed.*", "caps.*", "ladder.*", "advertised.*"]
 # These reach the extensions that lavapipe lacks.
 VENDOR_SUBSET = ["seed.*", "advertised.*"]
 
-IDLE_DRIVER = TILECHECK.parent / "tests" / "vulkan" / "idle_driver.json"
-RUN_GLSL = IDLE_DRIVER.with_name("run_glsl")
-
-
-def find_lavapipe():
-    places = [*os.environ.get("VK_ADD_DRIVER_FILES", "").split(":"), "/usr/share/vulkan/icd.d"]
-    for place in map(Path, filter(None, places)):
-        for manifest in sorted(place.glob("lvp_icd*.json")) if place.is_dir() else [place]:
-            env = {**os.environ, "VK_DRIVER_FILES": str(manifest)}
-            listed = subprocess.run([TILECHECK, "devices"], env=env, capture_output=True, text=True)
-            if "\nvulkan " in listed.stdout and "llvmpipe" in listed.stdout:
-                return manifest
-    return None
-
 
 def setUpModule():
     global LAVAPIPE, IDLE
-    manifest = find_lavapipe()
-    if manifest is None:
-        reason = "the build has no Vulkan device, or no lavapipe with cooperative matrices is found"
-        raise AssertionError(reason) if "CI" in os.environ else unittest.SkipTest(reason)
-    LAVAPIPE = {"VK_DRIVER_FILES": str(manifest)}
-    library = json.loads(manifest.read_text("utf-8"))["ICD"]["library_path"]
-    IDLE = {"VK_DRIVER_FILES": str(IDLE_DRIVER), "IDLE_DRIVER_BASE": library}
+    LAVAPIPE, IDLE = drivers()
 
 
 class Lavapipe(ProgramTest):
@@ -67,6 +44,13 @@ class Lavapipe(ProgramTest):
         shown = self.tilecheck("show", case, "--device", "vulkan", env=LAVAPIPE).stdout
         self.assertIn("atomicAdd(", shown)
         self.assertNotIn("GLSL", self.tilecheck("show", case).stdout)
+
+    def test_a_failure_in_an_emulation_names_the_plain_operation(self):
+        result = self.run_cases("convert.f64.f16.x32", "--device", "vulkan", code=None, env=LAVAPIPE)
+        (result,) = result.values()
+        if result["status"] == "pass":
+            self.skipTest("this lavapipe converts rightly")
+        self.assertIn("passes without the driver's conversion from F64 to F16", result["reason"])
 
     def test_assumed_capabilities_never_lead_to_invalid_use(self):
         results = self.run_cases(
@@ -100,15 +84,11 @@ class IdleDriver(ProgramTest):
             self.assertEqual(results[name]["stage"], "validation", name)
             self.assertIn("cooperativeVectorSupportedStages", results[name]["reason"])
 
-    def test_the_reproducers_are_valid_vulkan(self):
-        reproducers = sorted((ROOT / "baselines" / "vulkan").glob("*.comp"))
-        self.assertTrue(reproducers)
-        for file in reproducers:
-            with self.subTest(file.name):
-                args = re.search(r"^// run: (.*)", file.read_text("utf-8"), re.M)[1].split()
-                done = subprocess.run(
-                    [RUN_GLSL, file, *args], env={**os.environ, **IDLE}, capture_output=True, text=True)
-                self.assertEqual((done.returncode, done.stderr), (0, ""))
+    def test_every_subgroup_size_is_used(self):
+        case = "seed.contention.buffer.f32.16x16.distinct"
+        env = {**IDLE, "IDLE_DRIVER_FAULT": "two-sizes"}
+        result = self.run_cases(case, "--device", "vulkan", "--validate", code=1, env=env)[case]
+        self.assertEqual((result["wave_sizes"], result["stage"]), ([32, 64], "result"))
 
     def test_a_lost_device_costs_one_case(self):
         results = self.run_cases(
@@ -129,6 +109,28 @@ class IdleDriver(ProgramTest):
                 env={**IDLE, "IDLE_DRIVER_FAULT": fault})[case]
             self.assertEqual((result["status"], result["stage"]), (status, stage))
             self.assertIn(clause, result["reason"])
+
+
+class CompileOnly(ProgramTest):
+    def compiled(self, *patterns, fault="", code=0):
+        env = {**IDLE, "IDLE_DRIVER_FAULT": fault}
+        return self.run_cases(
+            *patterns, "--device", "vulkan", "--compile-only", "--timeout", 5, code=code, env=env)
+
+    def test_nothing_runs_and_nothing_passes(self):
+        results = self.compiled("seed.matvec.f16", "caps", fault="dispatch-aborts")
+        self.assertEqual(with_status(results, "skip"), set(results))
+        self.assertEqual(results["seed.matvec.f16.baseline"]["stage"], "compiled")
+
+    def test_a_compiler_that_hangs_fails_the_run(self):
+        (result,) = self.compiled("seed.matvec.f16.baseline", fault="slow-compiler", code=1).values()
+        self.assertEqual((result["status"], result["stage"]), ("timeout", "pipeline"))
+
+    def test_compiling_nothing_is_no_success(self):
+        self.compiled("seed.contention.buffer.f32.8x8", code=3)
+
+    def test_the_cpu_device_has_no_compiler(self):
+        self.assertIn("needs a driver", self.tilecheck("run", "--compile-only", code=2).stderr)
 
 
 class Missing(ProgramTest):

@@ -8,7 +8,7 @@ groupshared int Lowest;
 groupshared uint Owner;
 groupshared uint64_t Total;
 
-[WaveSize(4)] [numthreads(8, 1, 1)]
+[WaveSize(4, 128, 4)] [numthreads(8, 1, 1)]
 void main(uint id : SV_DispatchThreadID, uint index : SV_GroupIndex, uint group : SV_GroupID) {
   if (index == 0) { Lowest = 0; Owner = 77; Total = 0; }
   GroupMemoryBarrierWithGroupSync();

@@ -1,8 +1,8 @@
 // In a group with two even dimensions a quad is a 2x2 square, even if a row is wider than a wave.
-// COMPILE quads.dxil: -T cs_6_7
+// COMPILE quads.dxil: -T cs_6_8
 RWStructuredBuffer<uint> Out : register(u0);
 
-[WaveSize(4)] [numthreads(6, 2, 2)]
+[WaveSize(4, 128, 4)] [numthreads(6, 2, 2)]
 void main(uint3 place : SV_GroupThreadID, uint3 id : SV_DispatchThreadID, uint index : SV_GroupIndex) {
   uint label = place.z * 100 + place.y * 10 + id.x;
   float height = place.x * place.x * (place.y + 1);

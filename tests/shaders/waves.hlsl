@@ -2,7 +2,7 @@
 // COMPILE waves.dxil: -T cs_6_10
 RWStructuredBuffer<int> Out : register(u0);
 
-[WaveSize(4)] [numthreads(8, 1, 1)]
+[WaveSize(4, 128, 4)] [numthreads(8, 1, 1)]
 void main(uint id : SV_GroupIndex) {
   int x = 5 - 2 * (int)id;
   uint4 parity = WaveMatch(id % 2);

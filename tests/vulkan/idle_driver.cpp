@@ -4,6 +4,7 @@
 // IDLE_DRIVER_FAULT may be:
 //   no-matrices      it lacks the extension
 //   wrong-stage      no stage may use cooperative vectors, so that the layer has something to say
+//   two-sizes        subgroups may also have 64 lanes
 //   lost             the device is lost at every wait
 //   slow-compiler    creating a pipeline never ends
 //   dispatch-aborts  the process aborts at a dispatch that has groups
@@ -112,6 +113,7 @@ void properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* all) {
   FIND(all, SubgroupProperties, SUBGROUP_PROPERTIES).subgroupSize = kWaveSize;
   auto& core = FIND(all, Vulkan13Properties, VULKAN_1_3_PROPERTIES);
   core.minSubgroupSize = core.maxSubgroupSize = kWaveSize;
+  if (has_fault("two-sizes")) core.maxSubgroupSize = 2 * kWaveSize;
   auto& matrix = FIND(all, CooperativeMatrix2PropertiesNV, COOPERATIVE_MATRIX_2_PROPERTIES_NV);
   matrix.cooperativeMatrixWorkgroupScopeMaxWorkgroupSize = 256;
   matrix.cooperativeMatrixWorkgroupScopeReservedSharedMemory = 8192;

@@ -51,7 +51,7 @@ glsl::Shader Executor::shader_for(const job::Dispatch& dispatch, const Variation
                         {wave_size, variation.any_alignment, variation.avoided});
   }
   glsl::Shader shader{given, glsl::read_signature(given)};
-  check_file(shader, offer_.float_controls);
+  check_file(shader, context_.adapter(), offer_);
   shader.signature.wave_size = wave_size;
   return shader;
 }

@@ -98,6 +98,7 @@ class Expression {
     if (const auto function = built_in_of(op_)) return call(*function);
     if (const auto function = transcendental_of(op_)) {
       if (scalar_ == Scalar::F32) return call(*function);
+      if (scalar_ == Scalar::F64) return keeping_subnormals(*function);
       return fmt::format("{}({}(float({})))", type_, *function, bare(operands_[0]));
     }
     return is_float(scalar_) ? of_floats() : of_integers();
@@ -109,6 +110,12 @@ class Expression {
     switch (op_) {
       case Op::FloatToUnsigned:
       case Op::FloatToSigned: return to_integer(to);
+      case Op::FloatConvert:
+        // A shader that keeps F32 subnormals computes in F64, so they must survive the way there.
+        if (scalar_ != Scalar::F16 && to != Scalar::F16) {
+          return converted(source_, held_as(scalar_), held_as(to), value);
+        }
+        return fmt::format("{}({})", result, bare(value));
       case Op::SignExtend:
       case Op::SignedToFloat:
         if (scalar_ == Scalar::Bool) return fmt::format("{}({} ? -1 : 0)", result, value);
@@ -141,6 +148,16 @@ class Expression {
     source_.define(fmt::format("{0} {1}({0} a{2}) {{ return {0}({3}); }}", type_, function_name(),
                                operands_.size() > 1 ? fmt::format(", {} b", type_) : "", result));
     return call(function_name());
+  }
+
+  // A program has these in F64 only to keep F32's subnormals, which the driver's may flush.
+  std::string keeping_subnormals(std::string_view function) const {
+    std::string tiny = "abs(a) < 1e-30lf ? a";
+    if (op_ == Op::Log2) tiny = "abs(a) < 1e-30lf ? log2(float(a * 4294967296.0lf)) - 32.0";
+    if (op_ == Op::Exp2) tiny = "a < -100.0lf ? exp2(float(a + 32.0lf)) / 4294967296.0lf";
+    const std::string usual = fmt::format("{}(float(a))", function);
+    const bool ignores_them = op_ == Op::Cos || op_ == Op::Acos || op_ == Op::Cosh;
+    return by_function(ignores_them ? usual : tiny + " : " + usual);
   }
 
   std::string instruction(std::string_view id, std::string_view stem) const {
@@ -393,10 +410,7 @@ void write_elementwise(Source& source, Values& values, const Instruction& instru
                               std::move(operands), values.known(instruction.operands.back()));
   const ValueId result = *instruction.result;
   if (kind(op) == program::OpKind::Conversion) {
-    const std::string text = expression.conversion(values.type(result).scalar);
-    // Or the driver may drop a narrowing together with the widening that follows it.
-    if (op == Op::FloatConvert) return values.evaluate(result, text, "precise ");
-    return values.define(instruction, text);
+    return values.define(instruction, expression.conversion(values.type(result).scalar));
   }
   // A program rounds after each of these, so the driver may not fuse or reorder them.
   if (op == Op::FAdd || op == Op::FSub || op == Op::FMul || op == Op::FDiv || op == Op::Fma) {

@@ -266,8 +266,8 @@ std::string stored_as(Source& source, ComponentType from, ComponentType to,
     return converted(source, from, to, value);
   }
   const std::string body = fmt::format(
-      "  precise {0} nearest = {1};\n"
-      "  precise {2} back = {3};\n"
+      "  const {0} nearest = {1};\n"
+      "  const {2} back = {3};\n"
       "  return abs(back) > abs(x) ? {4} : nearest;",
       scalar_type(source, to), converted(source, from, to, "x"), scalar_type(source, from),
       converted(source, to, from, "nearest"),
