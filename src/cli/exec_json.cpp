@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/exec_output.h"
+#include "runner/mismatch_json.h"
 #include "support/ids.h"
 #include "support/json.h"
 
@@ -52,32 +53,9 @@ Json write_finding(const exec::Finding& finding) {
   return json;
 }
 
-Json write_element(const pipeline::Element& element) {
-  return {{"place", element.place}, {"expected", element.expected}, {"actual", element.actual}};
-}
-
-Json write_figures(const pipeline::Figures& figures) {
-  return {{"total", figures.total},
-          {"differing", figures.differing},
-          {"largest_error", figures.largest_error},
-          {"rms_error", figures.rms_error},
-          {"worst", figures.worst ? write_element(*figures.worst) : Json()},
-          {"nans", figures.actual.nans},
-          {"expected_nans", figures.expected.nans},
-          {"infinities", figures.actual.infinities},
-          {"expected_infinities", figures.expected.infinities}};
-}
-
 Json write_result(const exec::JudgedResult& result) {
   Json json = {{"name", result.label}, {"status", result.mismatch ? "fail" : "pass"}};
-  if (const auto& mismatch = result.mismatch) {
-    json.update({{"buffer", mismatch->buffer},
-                 {"rule", mismatch->rule},
-                 {"wrong", mismatch->wrong},
-                 {"total", mismatch->total},
-                 {"first", list_of(mismatch->first, write_element)}});
-    if (mismatch->wrong != 0) json.update(write_figures(mismatch->figures));
-  }
+  if (result.mismatch) json.update(runner::write_mismatch(*result.mismatch));
   return json;
 }
 
@@ -101,7 +79,7 @@ Json write_output(const exec::OutputComparison& output) {
   Json json = {{"buffer", output.name},
                {"verdict", kAgreements[index_of(output.verdict.agreement)]}};
   if (!output.verdict.reason.empty()) json["reason"] = output.verdict.reason;
-  json.update(write_figures(output.figures));
+  json.update(runner::write_figures(output.figures));
   return json;
 }
 

@@ -64,26 +64,9 @@ std::string print_findings(const std::vector<exec::Finding>& findings) {
   return "--check found " + (tally.empty() ? "nothing" : tally);
 }
 
-// `actual` and `expected` say whose values those are: "in Out", "on vulkan".
-void print_figures(const pipeline::Figures& figures, const std::string& actual,
-                   const std::string& expected) {
-  std::string line = fmt::format("  largest error {:.3g}, RMS error {:.3g}; NaNs: {} {}, {} {}",
-                                 figures.largest_error, figures.rms_error, figures.expected.nans,
-                                 expected, figures.actual.nans, actual);
-  if (figures.actual.infinities + figures.expected.infinities != 0) {
-    line += fmt::format("; infinities: {} {}, {} {}", figures.expected.infinities, expected,
-                        figures.actual.infinities, actual);
-  }
-  print_line(line);
-  if (const auto& worst = figures.worst) {
-    print_line(fmt::format("  worst is {}: {} {}, {} {}", worst->place, worst->expected, expected,
-                           worst->actual, actual));
-  }
-}
-
 void print_result(const exec::JudgedResult& result) {
   if (!result.mismatch) return print_line("pass " + result.label);
-  const pipeline::Mismatch& mismatch = *result.mismatch;
+  const oracle::Mismatch& mismatch = *result.mismatch;
   const std::string start = fmt::format("FAIL {} ({}): ", result.label, result.origin);
   if (mismatch.wrong == 0) return print_line(start + mismatch.rule);
   print_line(fmt::format("{}{} of {} elements of {} break {}", start, mismatch.wrong,
@@ -94,11 +77,11 @@ void print_result(const exec::JudgedResult& result) {
   if (mismatch.wrong > mismatch.first.size()) {
     print_line(fmt::format("  and {} more", mismatch.wrong - mismatch.first.size()));
   }
-  const pipeline::Figures& figures = mismatch.figures;
+  const oracle::Figures& figures = mismatch.figures.value();
   if (figures.differing > mismatch.wrong) {
     print_line(fmt::format("  {} differ at all", figures.differing));
   }
-  if (figures.differing + figures.actual.nans != 0) print_figures(figures, "found", "expected");
+  std::ranges::for_each(report::describe_figures(figures, "found", "expected"), print_line);
 }
 
 void print_run(const exec::Run& run) {
@@ -141,7 +124,8 @@ void print_comparison(const exec::Report& report, const exec::Comparison& compar
     print_line(fmt::format("{} {}: {} of {} elements differ, {}",
                            verdict.agreement == Agreement::RoundingOnly ? "near" : "DIFF", name,
                            figures.differing, figures.total, describe(verdict)));
-    print_figures(figures, "on " + device, "on " + reference);
+    std::ranges::for_each(report::describe_figures(figures, "on " + device, "on " + reference),
+                          print_line);
   }
 }
 

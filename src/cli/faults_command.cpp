@@ -7,15 +7,14 @@
 
 #include "cli/commands.h"
 #include "diagnosis/score.h"
-#include "runner/interrupt.h"
-#include "runner/pool.h"
+#include "runner/fatal_faults.h"
+#include "runner/selection.h"
 
 namespace tilecheck::cli {
 namespace {
 
 using diagnosis::Scorecard;
 
-constexpr double kHangSeconds = 2;
 constexpr std::size_t kMostMatches = 3;
 
 struct FaultOptions {
@@ -46,30 +45,6 @@ ExitCode list(const diagnosis::Faults& faults) {
     fmt::print("{:{}}  {}\n", fault->name, width, fault->description);
   }
   return ExitCode::Ok;
-}
-
-// Each catch costs a worker, and perhaps a time-out, so one is enough.
-void try_in_workers(Scorecard& card, const runner::Catalogue& catalogue,
-                    runner::RunOptions options) {
-  const bool hangs = card.fault->name.starts_with("hang-");
-  const cases::Status wanted = hangs ? cases::Status::Timeout : cases::Status::Crash;
-  options.device.fault = card.fault->name;
-  options.device.threads = 1;
-  if (hangs) options.timeout_seconds = kHangSeconds;
-  runner::Positions positions;
-  for (const cases::Case* test : card.misses) positions.push_back(test - catalogue.cases.data());
-
-  const auto finished = [&](std::size_t at, runner::Outcome outcome) {
-    // The fault's own last words tell its doing from a slow machine's, or the device's.
-    if (outcome.result.status != wanted ||
-        outcome.output.find("planted fault") == std::string::npos) {
-      return runner::Next::Continue;
-    }
-    card.catches.push_back({&catalogue.cases[at], std::move(outcome.result)});
-    return runner::Next::Stop;
-  };
-  runner::run_pool(catalogue, positions, options, {[](std::size_t) {}, finished, [] {}});
-  runner::pass_on_interrupt();
 }
 
 void print_diagnoses(const std::vector<Scorecard>& cards, std::uint64_t seed) {
@@ -104,7 +79,7 @@ ExitCode score(const diagnosis::Faults& faults, const FaultOptions& options) {
   const std::size_t width = widest_name(faults);
   std::size_t survivors = 0;
   for (Scorecard& card : cards) {
-    if (is_fatal(*card.fault)) try_in_workers(card, catalogue, run);
+    if (is_fatal(*card.fault)) runner::score_in_workers(card, catalogue, run);
     std::string verdict = card.catches.empty() ? "SURVIVES" : "caught by";
     for (const diagnosis::Catch& caught : card.catches) verdict += " " + caught.test->name;
     fmt::print("{:{}}  {}\n", card.fault->name, width, verdict);

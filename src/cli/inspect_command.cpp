@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/supervision.h"
+#include "devices/options.h"
 #include "exec/shader_file.h"
 #include "inspect/write.h"
 #include "support/add_once.h"
@@ -89,8 +90,7 @@ Command inspect_command() {
           {"--json", "", "Print JSON instead of text", &options->json},
           {"--entry", "NAME", "The entry point, if the shader is HLSL (default: main)",
            &options->entry_point},
-          {"--dxc", "PATH", "The DXC to use (default: $DXC, or the one on the path)",
-           &options->compiler.dxc},
+          devices::dxc_option(options->compiler.dxc),
       }};
   add_supervision_options(command, options->supervision);
   // Nothing runs, and reading has a limit of its own.

@@ -1,21 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <list>
 #include <memory>
 
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "report/comparison.h"
-#include "report/html.h"
-#include "report/junit.h"
+#include "report/files.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "runner/lists.h"
-#include "runner/merge.h"
-#include "support/error.h"
-#include "support/output.h"
 #include "support/printable.h"
 
 namespace tilecheck::cli {
@@ -24,11 +17,7 @@ namespace {
 using runner::Run;
 
 struct ReportOptions {
-  std::vector<std::string> folders;
-  std::optional<std::string> html;
-  std::optional<std::string> junit;
-  std::optional<std::string> baseline;
-  std::optional<std::string> failures;
+  report::Files files;
   bool verbose = false;
 
   report::Length length() const { return verbose ? report::Length::Whole : report::Length::Short; }
@@ -49,7 +38,9 @@ ExitCode print_run(const Run& run, const ReportOptions& options) {
     const bool listed = options.verbose && outcome.result.status != cases::Status::Pass;
     if (listed || runner::fails_the_run(verdict)) print(report::headline(outcome));
     if (options.verbose && verdict == runner::BaselineVerdict::NewFailure) {
-      print(report::explain_failure(outcome, own_name(), run.header.options) + '\n');
+      print(
+          report::explain_failure(outcome, own_name(), run.header.options, report::Length::Whole) +
+          '\n');
     }
   }
   print(report::summarise_skips(run, options.length()) + report::summarise(run, options.length()));
@@ -75,69 +66,11 @@ ExitCode print_comparison(std::span<const Run> runs, const ReportOptions& option
   return ExitCode::Ok;
 }
 
-void guard_outputs(FileGuard& guard, const ReportOptions& options) {
-  std::error_code missing;
-  const bool updates_baseline =
-      options.baseline && options.failures &&
-      std::filesystem::equivalent(*options.baseline, *options.failures, missing);
-  if (options.baseline && !updates_baseline) guard.reads(*options.baseline, "the baseline");
-  if (options.html) guard.writes(*options.html, "--html");
-  if (options.junit) guard.writes(*options.junit, "--junit");
-  if (options.failures) guard.writes(*options.failures, "--failures");
-}
-
-// None if no file is to be written.
-std::optional<std::string> failures_of(std::span<const Run> runs, const runner::Baseline& baseline,
-                                       const ReportOptions& options) {
-  if (!options.failures) return std::nullopt;
-  if (runs.size() > 1) {
-    throw InputError(
-        fmt::format("--failures needs one run, but these folders hold {}", runs.size()));
-  }
-  const Run& run = runs.front();
-  // It would pass for a baseline of the whole run.
-  if (is_incomplete(run)) {
-    fmt::print(stderr, "note: {} was not written, as the run is incomplete\n",
-               one_line(*options.failures));
-    return std::nullopt;
-  }
-  const auto earlier = would_replace(*options.failures) ? options.failures : options.baseline;
-  if (!earlier) return runner::write_failures(run.outcomes);
-  try {
-    return runner::update_baseline(*earlier, run.outcomes, baseline);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("--failures replaces nothing but a baseline: {}", error.what()));
-  }
-}
-
-// All or none, as far as that can be.
-void write_files(std::span<const Run> runs, const std::optional<std::string>& failures,
-                 const ReportOptions& options) {
-  std::list<OutputFile> files;
-  const auto add = [&](const std::string& path, const auto& write) {
-    write(runs, files.emplace_back(path));
-    files.back().close();
-  };
-  if (options.html) add(*options.html, report::write_html);
-  if (options.junit) add(*options.junit, report::write_junit);
-  if (failures) add(*options.failures, [&](auto, OutputFile& file) { file.write(*failures); });
-  for (OutputFile& file : files) file.commit();
-}
-
 ExitCode make_report(const ReportOptions& options) {
-  FileGuard guard;
-  guard_outputs(guard, options);
-  std::vector<Run> runs = runner::read_and_merge(options.folders, guard, options.failures);
-  runner::Baseline baseline;
-  if (options.baseline) {
-    baseline = runner::read_baseline(*options.baseline);
-    for (Run& run : runs) {
-      run.header.options.baseline = options.baseline;
-      for (runner::Outcome& outcome : run.outcomes) runner::apply_baseline(baseline, outcome);
-    }
-  }
   // The files come first, since a reader of standard output may leave early, as `head` does.
-  write_files(runs, failures_of(runs, baseline, options), options);
+  const std::vector<Run> runs = report::read_and_write(options.files, [](const std::string& note) {
+    fmt::print(stderr, "note: {}\n", one_line(note));
+  });
   return runs.size() == 1 ? print_run(runs.front(), options) : print_comparison(runs, options);
 }
 
@@ -154,13 +87,14 @@ Command report_command() {
       .options = {{"DIR", "",
                    "A folder of 'run --out', or a folder of such folders. Shards are merged, and "
                    "each later run is compared with the first",
-                   &options->folders, true},
-                  {"--html", "FILE", "Write one self-contained page", &options->html},
-                  {"--junit", "FILE", "Write JUnit XML", &options->junit},
+                   &options->files.folders, true},
+                  {"--html", "FILE", "Write one self-contained page", &options->files.html},
+                  {"--junit", "FILE", "Write JUnit XML", &options->files.junit},
                   {"--failures", "FILE",
-                   "Write the failures as a baseline, or bring one up to date", &options->failures},
+                   "Write the failures as a baseline, or bring one up to date",
+                   &options->files.failures},
                   {"--baseline", "FILE", "Judge by this baseline instead of the run's own",
-                   &options->baseline},
+                   &options->files.baseline},
                   {"--verbose", "", "Explain every failure and skip, and cut no list short",
                    &options->verbose}},
       .run = [options] { return make_report(*options); }};

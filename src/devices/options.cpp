@@ -41,8 +41,7 @@ Options options_of(DeviceOptions& options) {
       decides_results("compiler",
                       {"--compiler", "dxc", "Compile each shader with DXC, and run its DXIL",
                        compiler(options.through_dxc)}),
-      sets_up({"--dxc", "PATH", "The DXC to use (default: $DXC, or the one on the path)",
-               &options.dxc}),
+      dxc_option(options.dxc),
       decides_results("assumed capabilities",
                       {"--assume-caps", "PROFILE",
                        "Take the capabilities from a profile instead of asking the device",
@@ -61,6 +60,11 @@ Options options_of(DeviceOptions& options) {
                "D3D12: do not try which dialect of DXIL the driver takes",
                &d3d12.skip_dialect_check}),
   };
+}
+
+Option dxc_option(std::optional<std::string>& path) {
+  return sets_up(
+      {"--dxc", "PATH", "The DXC to use (default: $DXC, or the one on the path)", &path});
 }
 
 Option wave_option(std::optional<std::uint32_t>& size, std::string help) {

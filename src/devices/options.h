@@ -15,6 +15,9 @@ inline constexpr unsigned kMostJobs = 1024;
 // `options`.
 Options options_of(DeviceOptions& options);
 
+// --dxc
+Option dxc_option(std::optional<std::string>& path);
+
 // --wave
 Option wave_option(std::optional<std::uint32_t>& size, std::string help);
 

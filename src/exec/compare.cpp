@@ -12,6 +12,7 @@
 #include "check/other_roundings.h"
 #include "devices/cpu/numeric/convert.h"
 #include "job/device.h"
+#include "oracle/figures.h"
 #include "support/error.h"
 #include "support/ids.h"
 
@@ -146,7 +147,7 @@ std::vector<OutputComparison> compare(std::span<const Output> reference,
   }
   std::vector<OutputComparison> comparisons;
   for (std::size_t i = 0; i < reference.size(); ++i) {
-    pipeline::FigureTally tally(component_of(reference[i].format));
+    oracle::FigureTally tally(component_of(reference[i].format));
     tally.add(reference[i].name, other[i].bytes, reference[i].bytes);
     comparisons.push_back({reference[i].name, tally.figures()});
   }

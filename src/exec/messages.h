@@ -21,10 +21,12 @@ namespace tilecheck::worker {
 TILECHECK_MEMBERS(check::SourceLine, file, line, column, text);
 TILECHECK_MEMBERS(check::Party, operation, shader, source, thread);
 TILECHECK_MEMBERS(check::Finding, kind, severity, text, values, rule, fix, party, related, count);
-TILECHECK_MEMBERS(pipeline::Element, place, expected, actual);
-TILECHECK_MEMBERS(pipeline::Figures, total, differing, largest_error, rms_error, worst, actual,
+TILECHECK_MEMBERS(oracle::Difference, place, expected, actual);
+TILECHECK_MEMBERS(oracle::Figures, total, differing, largest_error, rms_error, worst, actual,
                   expected);
-TILECHECK_MEMBERS(pipeline::Mismatch, buffer, rule, wrong, total, first, figures);
+TILECHECK_MEMBERS(oracle::InputValues, place, values);
+TILECHECK_MEMBERS(oracle::Mismatch, buffer, rule, wrong, total, first, shape, wrong_elements,
+                  figures, inputs);
 TILECHECK_MEMBERS(exec::Output, name, id, format, bytes);
 TILECHECK_MEMBERS(exec::JudgedResult, label, origin, mismatch);
 TILECHECK_MEMBERS(exec::Finding, found, files);

@@ -7,9 +7,8 @@
 
 #include "check/finding.h"
 #include "job/job.h"
-#include "pipeline/figures.h"
+#include "oracle/mismatch.h"
 #include "pipeline/format.h"
-#include "pipeline/results.h"
 #include "support/bytes.h"
 #include "worker/stage.h"
 
@@ -27,7 +26,7 @@ struct Output {
 struct JudgedResult {
   std::string label;
   std::string origin;
-  std::optional<pipeline::Mismatch> mismatch;  // None if it passes.
+  std::optional<oracle::Mismatch> mismatch;  // None if it passes.
 };
 
 struct Finding {
@@ -69,7 +68,7 @@ struct Verdict {
 
 struct OutputComparison {
   std::string name;
-  pipeline::Figures figures;  // The reference's values are the expected ones.
+  oracle::Figures figures;  // The reference's values are the expected ones.
   Verdict verdict;
 };
 

@@ -1,1 +1,1 @@
-tilecheck_folder(USES dxil devices/cpu)
+tilecheck_folder(USES dxil devices/cpu pipeline)

@@ -4,11 +4,15 @@
 #include <set>
 
 #include "inspect/write.h"
+#include "pipeline/write.h"
+#include "support/ids.h"
 
 namespace tilecheck::inspect {
 namespace {
 
 using dxil::Declaration;
+using pipeline::Format;
+using program::ResourceClass;
 using program::ResourceKind;
 
 // A shader does not say how large its buffers are, so these are guesses for the user to correct.
@@ -16,24 +20,11 @@ constexpr std::uint32_t kRawBytes = 65536;
 constexpr std::uint32_t kElements = 1024;
 constexpr std::uint32_t kLongestArray = 64;
 
-// Whether the text can stand between quotes in YAML as it is.
+// Whether the name is one that a person would type.
 bool is_plain(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char letter) {
     return letter > ' ' && letter <= '~' && letter != '"' && letter != '\\';
   });
-}
-
-std::string_view format_of(ComponentType type) {
-  switch (type) {
-    case ComponentType::I16: return "Int16";
-    case ComponentType::U16: return "UInt16";
-    case ComponentType::I32: return "Int32";
-    case ComponentType::U32: return "UInt32";
-    case ComponentType::I64: return "Int64";
-    case ComponentType::U64: return "UInt64";
-    case ComponentType::F16: return "Half";
-    default: return "Float32";
-  }
 }
 
 // A root signature may give a constant buffer fewer words than it declares.
@@ -49,22 +40,28 @@ std::uint64_t constant_bytes(const dxil::Module& module, const Declaration& buff
   return round_up<std::uint64_t>(std::max(buffer.size, 1U), 16);
 }
 
-std::string contents(const dxil::Module& module, const Declaration& buffer) {
-  switch (*buffer.kind) {
+pipeline::Buffer zeros_for(const dxil::Module& module, const Declaration& declared) {
+  switch (*declared.kind) {
     case ResourceKind::Constant:
-      return fmt::format("Format: Hex32, FillSize: {}", constant_bytes(module, buffer));
+      return {.format = Format::Hex32, .size = constant_bytes(module, declared)};
     case ResourceKind::Structured:
-      return fmt::format("Format: {}, Stride: {}, FillSize: {}",
-                         buffer.size % 4 == 0 ? "Hex32" : "Hex16", buffer.size,
-                         std::uint64_t{buffer.size} * kElements);
+      return {.format = declared.size % 4 == 0 ? Format::Hex32 : Format::Hex16,
+              .stride = declared.size,
+              .size = std::uint64_t{declared.size} * kElements};
     case ResourceKind::Typed: {
-      const ComponentType element = buffer.element.value_or(ComponentType::F32);
-      const std::uint32_t channels = buffer.channels.value_or(1);
-      return fmt::format("Format: {}, Channels: {}, FillSize: {}", format_of(element), channels,
-                         size_of(element) * channels * kElements);
+      const ComponentType element = declared.element.value_or(ComponentType::F32);
+      const std::uint32_t channels = declared.channels.value_or(1);
+      return {.format = pipeline::number_format(element),
+              .channels = channels,
+              .size = std::uint64_t{size_of(element)} * channels * kElements};
     }
-    default: return fmt::format("Format: Hex32, FillSize: {}", kRawBytes);
+    default: return {.format = Format::Hex32, .size = kRawBytes};
   }
+}
+
+pipeline::ResourceType type_of(const Declaration& declared) {
+  if (declared.kind == ResourceKind::Constant) return {ResourceClass::Cbv, *declared.kind};
+  return {declared.register_class == 'u' ? ResourceClass::Uav : ResourceClass::Srv, *declared.kind};
 }
 
 class Starter {
@@ -73,8 +70,7 @@ class Starter {
     for (const Declaration& declared : module.declarations) {
       add(declared, fmt::format("{}{}", declared.register_class, declared.number),
           std::min(declared.count.value_or(kLongestArray), kLongestArray),
-          fmt::format("DirectXBinding: {{ Register: {}, Space: {} }}", declared.number,
-                      declared.space));
+          {.place = pipeline::AtRegister{declared.space, declared.number}});
     }
     for (const Declaration& use : module.heap) {
       if (use.count && heap_.insert(use.number).second) add_to_heap(use, use.number, 1);
@@ -84,31 +80,34 @@ class Starter {
     }
   }
 
-  std::string text() const {
-    return fmt::format(
-        "# A starter for `tilecheck exec`. Every buffer holds zeros and most sizes are guesses:\n"
-        "# give each its Format, and its Data, DataFile or FillSize (in bytes).\n"
-        "Shaders:\n"
-        "  - {{ Stage: Compute, Entry: \"{}\" }}\n"
-        "DispatchParameters: {{ DispatchGroupCount: [1, 1, 1] }}\n"
-        "Buffers:{}\n{}"
-        "DescriptorSets:\n"
-        "  - Resources:{}\n{}"
-        "# Without Results, the buffers that were written are printed. To check one, add a buffer\n"
-        "# with its expected values, and:\n"
-        "# Results:\n"
-        "#   - {{ Result: Check, Rule: BufferExact, Actual: Out, Expected: Want }}\n",
-        is_plain(module_.entry_point) ? module_.entry_point : "main", names_.empty() ? " []" : "",
-        buffers_, names_.empty() ? " []" : "", resources_);
+  std::string text() && {
+    const auto arguments = std::make_shared<pipeline::Arguments>();
+    arguments->sets.push_back(std::move(resources_));
+    pipeline_.steps.emplace_back(pipeline::Dispatch{
+        .entry_point = is_plain(module_.entry_point) ? module_.entry_point : "main",
+        .arguments = arguments});
+    comments_.head =
+        "A starter for `tilecheck exec`. Every buffer holds zeros and most sizes are guesses:\n"
+        "give each its Format, and its Data, DataFile or FillSize (in bytes).";
+    comments_.tail =
+        "Without Results, the buffers that were written are printed. To check one, add a buffer\n"
+        "with its expected values, and:\n"
+        "Results:\n"
+        "  - { Result: Check, Rule: BufferExact, Actual: Out, Expected: Want }";
+    return write_pipeline(pipeline_, comments_).text;
   }
 
  private:
+  void comment_on_next_buffer(const char* sentence) {
+    comments_.of_buffers[static_cast<pipeline::BufferIndex>(pipeline_.buffers.size())] += sentence;
+  }
+
   void add_to_heap(const Declaration& use, std::uint32_t index, std::uint32_t count) {
-    add(use, fmt::format("Heap{}", index), count, fmt::format("HeapIndex: {}", index));
+    add(use, fmt::format("Heap{}", index), count, {.place = pipeline::InHeap{index}});
   }
 
   void add_to_free_slots(const Declaration& use) {
-    resources_ += "      # The shader computes this index: bind each one that it can reach.\n";
+    comment_on_next_buffer("The shader computes this index: bind each one that it can reach.\n");
     for (std::uint32_t index = 0, left = kLongestArray; left > 0; ++index) {
       std::uint32_t count = 0;
       while (count < left && heap_.insert(index + count).second) ++count;
@@ -118,26 +117,30 @@ class Starter {
     }
   }
 
-  void add(const Declaration& buffer, const std::string& fallback_name, std::uint32_t count,
-           std::string_view place) {
-    const std::string stem = is_plain(buffer.name) ? buffer.name : fallback_name;
-    std::string name = stem;
-    for (std::size_t n = names_.size(); !names_.insert(name).second; ++n) {
-      name = fmt::format("{}_{}", stem, n);
+  void add(const Declaration& declared, const std::string& fallback_name, std::uint32_t count,
+           pipeline::Resource resource) {
+    pipeline::Buffer buffer = zeros_for(module_, declared);
+    buffer.array_size = std::max(count, 1U);
+    const std::string stem = is_plain(declared.name) ? declared.name : fallback_name;
+    buffer.name = stem;
+    for (std::size_t n = names_.size(); !names_.insert(buffer.name).second; ++n) {
+      buffer.name = fmt::format("{}_{}", stem, n);
     }
-    const bool lacks_channels = buffer.kind == ResourceKind::Typed && !buffer.channels;
-    buffers_ += fmt::format("  - {{ Name: \"{}\", {}{} }}{}\n", name, contents(module_, buffer),
-                            count > 1 ? fmt::format(", ArraySize: {}", count) : "",
-                            lacks_channels ? "  # The shader does not give its channels." : "");
-    resources_ += fmt::format("      - {{ Name: \"{}\", Kind: {}, {}{} }}\n", name, buffer.type,
-                              place, buffer.has_counter ? ", HasCounter: true" : "");
+    if (declared.kind == ResourceKind::Typed && !declared.channels) {
+      comment_on_next_buffer("The shader does not give its channels.\n");
+    }
+    resource.buffer = append<pipeline::BufferIndex>(pipeline_.buffers, std::move(buffer));
+    resource.type = type_of(declared);
+    resource.has_counter = declared.has_counter;
+    resources_.push_back(std::move(resource));
   }
 
   const dxil::Module& module_;
   std::set<std::uint32_t> heap_;
   std::set<std::string> names_;
-  std::string buffers_;
-  std::string resources_;
+  pipeline::Pipeline pipeline_;
+  pipeline::Comments comments_;
+  std::vector<pipeline::Resource> resources_;
 };
 
 }  // namespace

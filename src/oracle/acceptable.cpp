@@ -51,6 +51,11 @@ bool Acceptable::accepts(ComponentType type, Bits bits) const {
   return low != high && decode(type, low) <= value && value <= decode(type, high);
 }
 
+Bits Acceptable::nearest(ComponentType type, Bits bits) const {
+  if (accepts(type, bits)) return bits;
+  return decode(type, bits) > decode(type, high) ? high : low;
+}
+
 bool Acceptable::is_vague(ComponentType type) const {
   if (low == high) return false;
   return (decode(type, low) < 0 && decode(type, high) > 0) || *this == anything(type);

@@ -22,6 +22,8 @@ struct Acceptable {
   static Acceptable anything(ComponentType type);
 
   bool accepts(ComponentType type, Bits bits) const;
+  // `bits` if it accepts them, and otherwise the bound on their side.
+  Bits nearest(ComponentType type, Bits bits) const;
   // Whether it accepts anything, or so much that even the sign is open.
   bool is_vague(ComponentType type) const;
   // The one legal result, if there is only one.

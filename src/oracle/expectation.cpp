@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "oracle/figures.h"
 #include "support/random.h"
 
 namespace tilecheck::oracle {
@@ -12,9 +13,9 @@ namespace {
 constexpr std::size_t kDifferencesShown = 8;
 constexpr const char* kGuardRule = "An operation writes no byte outside its result.";
 
-std::string place_text(Shape shape, Coordinate at) {
-  if (shape.rows == 1) return fmt::format("[{}]", at.column);
-  return fmt::format("(row {}, column {})", at.row, at.column);
+Coordinate coordinate_of(Shape shape, std::size_t index) {
+  return {static_cast<std::uint32_t>(index / shape.columns),
+          static_cast<std::uint32_t>(index % shape.columns)};
 }
 
 Mismatch compare(const ExpectedResult& result, const AcceptableMatrix& expected,
@@ -32,23 +33,53 @@ Mismatch compare(const ExpectedResult& result, const AcceptableMatrix& expected,
     }
     mismatch.wrong_elements[i] = true;
     if (mismatch.first.size() == kDifferencesShown) continue;
-    const Coordinate at{i / actual.shape.columns, i % actual.shape.columns};
+    const Coordinate at = coordinate_of(actual.shape, i);
     mismatch.first.push_back({place_text(actual.shape, at), describe(actual.type, acceptable),
                               describe(actual.type, actual.bits[i])});
   }
   return mismatch;
 }
 
-// Against the alternative that the result comes closest to.
-Mismatch compare(const ExpectedResult& result, ByteSpan bytes) {
-  const AcceptableMatrix& first = result.alternatives.front();
-  const Matrix actual = read_matrix(bytes, result.placement, first.type, first.shape);
-  Mismatch closest = compare(result, first, actual);
-  for (std::size_t i = 1; i < result.alternatives.size() && closest.wrong != 0; ++i) {
-    Mismatch other = compare(result, result.alternatives[i], actual);
-    if (other.wrong < closest.wrong) closest = std::move(other);
+Figures figures_of(const AcceptableMatrix& expected, const Matrix& actual) {
+  const ComponentType type = actual.type;
+  Bytes found(actual.bits.size() * size_of(type));
+  Bytes nearest(found.size());
+  for (std::size_t i = 0; i < actual.bits.size(); ++i) {
+    write_element(type, found, i * size_of(type), actual.bits[i]);
+    write_element(type, nearest, i * size_of(type),
+                  expected.elements[i].nearest(type, actual.bits[i]));
   }
-  return closest;
+  FigureTally tally(type);
+  tally.add(found, nearest, [&](std::size_t i) {
+    return place_text(actual.shape, coordinate_of(actual.shape, i));
+  });
+  return tally.figures();
+}
+
+// Against the alternative that the result comes closest to.
+Mismatch compare(const ExpectedResult& result, ByteSpan bytes, bool with_figures) {
+  const AcceptableMatrix* closest = &result.alternatives.front();
+  const Matrix actual = read_matrix(bytes, result.placement, closest->type, closest->shape);
+  Mismatch least = compare(result, *closest, actual);
+  for (std::size_t i = 1; i < result.alternatives.size() && least.wrong != 0; ++i) {
+    Mismatch other = compare(result, result.alternatives[i], actual);
+    if (other.wrong >= least.wrong) continue;
+    least = std::move(other);
+    closest = &result.alternatives[i];
+  }
+  if (with_figures && least.wrong != 0) least.figures = figures_of(*closest, actual);
+  return least;
+}
+
+void add_inputs(Mismatch& mismatch, const ExpectedResult& result,
+                std::span<const ByteSpan> initial) {
+  const std::vector<bool>& wrong = mismatch.wrong_elements;
+  const Coordinate at =
+      coordinate_of(mismatch.shape, std::find(wrong.begin(), wrong.end(), true) - wrong.begin());
+  for (const Input& input : result.inputs) {
+    const std::vector<InputValues> lines = values_for(input, at, initial[input.buffer]);
+    mismatch.inputs.insert(mismatch.inputs.end(), lines.begin(), lines.end());
+  }
 }
 
 Mismatch compare_guards(const ExpectedBuffer& buffer, ByteSpan bytes) {
@@ -91,8 +122,10 @@ std::optional<Bits> only_value(const ExpectedResult& result, Coordinate at) {
 
 }  // namespace
 
-std::vector<Mismatch> judge(const Expectation& expectation, std::span<const Bytes> buffers) {
+std::vector<Mismatch> judge(const Expectation& expectation, std::span<const Bytes> buffers,
+                            std::span<const ByteSpan> initial) {
   std::vector<Mismatch> mismatches;
+  bool wants_inputs = !initial.empty();
   const auto keep = [&](Mismatch mismatch) {
     if (mismatch.wrong != 0) mismatches.push_back(std::move(mismatch));
   };
@@ -104,7 +137,14 @@ std::vector<Mismatch> judge(const Expectation& expectation, std::span<const Byte
       keep({buffer.name, "A device returns each buffer whole.", 1, 1, {size}});
       continue;
     }
-    for (const ExpectedResult& result : buffer.results) keep(compare(result, bytes));
+    for (const ExpectedResult& result : buffer.results) {
+      Mismatch mismatch = compare(result, bytes, !initial.empty());
+      if (mismatch.wrong != 0 && wants_inputs) {
+        add_inputs(mismatch, result, initial);
+        wants_inputs = mismatch.inputs.empty();
+      }
+      keep(std::move(mismatch));
+    }
     for (const Relation& relation : buffer.relations) keep(compare(buffer, relation, bytes));
     keep(compare_guards(buffer, bytes));
   }

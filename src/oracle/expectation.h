@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "oracle/acceptable.h"
+#include "oracle/input.h"
 #include "oracle/mismatch.h"
 
 // What a job's buffers may hold when it has run, as plain data, and the judge of that.
@@ -20,6 +21,7 @@ struct ExpectedResult {
   // Never empty, and all of one type and shape. The result must fit one of them as a whole: a
   // device checks bounds for the whole matrix or for each element, but does not mix the two.
   std::vector<AcceptableMatrix> alternatives;
+  std::vector<Input> inputs;
 };
 
 // A rule that ties together values that are open one by one, such as the lengths of all threads.
@@ -41,8 +43,10 @@ struct Expectation {
   std::vector<ExpectedBuffer> buffers;
 };
 
-// Empty if a legal device may leave these buffers, which are all of the job's.
-std::vector<Mismatch> judge(const Expectation& expectation, std::span<const Bytes> buffers);
+// Empty if a legal device may leave these buffers, which are all of the job's. Given what they
+// held at the start, each wrong result also gets its figures, and the first one its inputs.
+std::vector<Mismatch> judge(const Expectation& expectation, std::span<const Bytes> buffers,
+                            std::span<const ByteSpan> initial = {});
 
 // One legal content of a buffer, and which of its bytes are the same on every legal device.
 struct LegalBytes {

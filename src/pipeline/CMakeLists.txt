@@ -9,6 +9,6 @@ if(TILECHECK_PIPELINE)
     $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
   target_compile_definitions(tilecheck_pipeline PUBLIC TILECHECK_HAS_PIPELINE)
 else()
-  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-  tilecheck_folder(USES job oracle SOURCES ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  # `inspect` still writes its starter.
+  tilecheck_folder(USES job oracle SOURCES format.cpp write.cpp)
 endif()

@@ -45,6 +45,9 @@ std::uint32_t size_of(Format format);
 constexpr bool is_hex(Format format) {
   return format <= Format::Hex64;
 }
+constexpr bool is_extension(Format format) {
+  return format >= Format::Int8;
+}
 
 // The format that writes values of this type as numbers.
 Format number_format(ComponentType type);

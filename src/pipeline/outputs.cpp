@@ -9,6 +9,7 @@
 
 #include "oracle/encoding.h"
 #include "pipeline/npy.h"
+#include "pipeline/write.h"
 #include "pipeline/yaml.h"
 #include "support/ids.h"
 #include "support/printable.h"
@@ -37,20 +38,6 @@ std::filesystem::path saved_as(const Buffer& buffer, const std::filesystem::path
 
 }  // namespace
 
-std::string write_list(Format format, ByteSpan bytes, std::size_t indent) {
-  constexpr std::uint64_t kValuesPerLine = 16;
-  const std::uint64_t values = bytes.size() / size_of(format);
-  const std::string line_break = "\n" + std::string(indent, ' ');
-  std::string text = "[";
-  for (std::uint64_t i = 0; i < values; ++i) {
-    if (i > 0) text += ',';
-    text += values > kValuesPerLine && i % kValuesPerLine == 0 ? line_break : " ";
-    text +=
-        write_value(format, oracle::read_element(component_of(format), bytes, i * size_of(format)));
-  }
-  return text + " ]";
-}
-
 std::string file_stem(std::string_view name) {
   std::string stem(name.empty() ? "_" : name);
   std::replace_if(
@@ -76,8 +63,7 @@ std::string Outputs::print(std::uint64_t values_per_list) const {
     if (!placement.written) continue;
     const Buffer& buffer = pipeline_.buffers[i];
     const bool array = buffer.array_size > 1;
-    text += fmt::format("  - Name: {}\n    Format: {}\n", yaml::quote(buffer.name),
-                        name(buffer.format));
+    text += fmt::format("  - Name: {}\n    Format: {}\n", quote(buffer.name), name(buffer.format));
     if (array) text += fmt::format("    ArraySize: {}\n", buffer.array_size);
     if (placement.first_counter) {
       std::string counts;

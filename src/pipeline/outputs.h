@@ -43,9 +43,6 @@ void guard_saving(FileGuard& guard, const Pipeline& pipeline,
                   const std::vector<Placement>& placements, const std::filesystem::path& folder,
                   SaveAs form);
 
-// "[ 1, 2, 3 ]", over several lines if it is long, each then starting with `indent` spaces.
-std::string write_list(Format format, ByteSpan bytes, std::size_t indent);
-
 // `name` with only letters and digits of ASCII, - and _.
 std::string file_stem(std::string_view name);
 

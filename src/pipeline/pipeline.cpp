@@ -18,7 +18,6 @@
 namespace tilecheck::pipeline {
 namespace {
 
-using program::ResourceClass;
 using program::ResourceKind;
 using yaml::Node;
 using ParameterKind = program::RootParameter::Kind;
@@ -27,19 +26,6 @@ template <typename... Words>
 constexpr auto words(Words... list) {
   return std::array{std::string_view(list)...};
 }
-
-constexpr auto kTypeNames =
-    words("ByteAddressBuffer", "StructuredBuffer", "Buffer", "RWByteAddressBuffer",
-          "RWStructuredBuffer", "RWBuffer", "ConstantBuffer");
-constexpr std::array<ResourceType, kTypeNames.size()> kTypes = {{
-    {ResourceClass::Srv, ResourceKind::Raw},
-    {ResourceClass::Srv, ResourceKind::Structured},
-    {ResourceClass::Srv, ResourceKind::Typed},
-    {ResourceClass::Uav, ResourceKind::Raw},
-    {ResourceClass::Uav, ResourceKind::Structured},
-    {ResourceClass::Uav, ResourceKind::Typed},
-    {ResourceClass::Cbv, ResourceKind::Constant},
-}};
 
 [[noreturn]] void unsupported(const Node& node, std::string_view what) {
   throw Unavailable(fmt::format(
@@ -61,7 +47,7 @@ ResourceType read_type(const Node& node) {
       unsupported(node, "the resource kind " + yaml::excerpt(node.text()));
     }
   }
-  return kTypes[node.choice("resource kind", kTypeNames)];
+  return kResourceTypes[node.choice("resource kind", kResourceTypeNames)];
 }
 
 std::array<std::uint32_t, 3> read_groups(const Node& parameters) {
@@ -95,26 +81,38 @@ CloseRule read_close_rule(const Node& result) {
   return rule;
 }
 
-Alternatives read_alternatives(const Node& node, Format format, std::uint64_t compared_bytes) {
+ListedElements read_elements(const Node& node, Format format, std::uint64_t compared_bytes) {
   node.allow_keys({"Offset", "Count", "Format", "OneOf", "Between", "AnyNaN"});
-  Alternatives element{.offset = node["Offset"].integer(0, kMaxBufferBytes), .format = format};
+  ListedElements element{.offset = node["Offset"].integer(0, kMaxBufferBytes), .format = format};
   if (const auto own = node.find("Format")) element.format = read_format(*own);
   if (const auto count = node.find("Count")) element.count = count->uint32(1);
   const std::uint64_t end = element.offset + std::uint64_t{element.count} * size_of(element.format);
   if (end > compared_bytes) {
     node.refuse(fmt::format("this ends at byte {}, but only {} are compared", end, compared_bytes));
   }
+  const ComponentType type = component_of(element.format);
   for (const Node& item : items_up_to(node.find("OneOf"), UINT32_MAX)) {
-    element.patterns.push_back(read_value(item, element.format));
+    element.any_of.push_back(oracle::Acceptable::exactly(read_value(item, element.format)));
   }
-  if (const auto between = node.find("Between")) {
+  const auto between = node.find("Between");
+  const auto nan = node.find("AnyNaN");
+  const bool any_nan = nan && nan->boolean();
+  if (element.any_of.empty() && !between && !any_nan) {
+    node.refuse("an element needs OneOf, Between or AnyNaN");
+  }
+  if (between) {
     const std::vector<Node> bounds = between->items();
     if (bounds.size() != 2) between->refuse("Between needs two values: [low, high]");
-    element.bounds = {read_value(bounds[0], element.format), read_value(bounds[1], element.format)};
+    const oracle::Bits low = read_value(bounds[0], element.format);
+    const oracle::Bits high = read_value(bounds[1], element.format);
+    if (oracle::decode(type, low) <= oracle::decode(type, high)) {
+      element.any_of.push_back(low == high ? oracle::Acceptable::same_value(type, low)
+                                           : oracle::Acceptable{low, high});
+    }
   }
-  if (const auto nan = node.find("AnyNaN")) element.any_nan = nan->boolean();
-  if (element.patterns.empty() && !element.bounds && !element.any_nan) {
-    node.refuse("an element needs OneOf, Between or AnyNaN");
+  if (any_nan && is_float(type)) {
+    element.any_of.push_back(
+        oracle::Acceptable::same_value(type, oracle::encode(type, oracle::Number::nan())));
   }
   return element;
 }
@@ -277,7 +275,7 @@ class Reader {
       node.allow_keys({"Kind", "Name"});
       argument.resource = {.origin = node.origin(),
                            .buffer = single_buffer_named(node["Name"]),
-                           .type = kTypes.back()};
+                           .type = kResourceTypes.back()};
     } else {
       node.allow_keys({"Kind", "Resource"});
       const Node resource = node["Resource"];
@@ -418,7 +416,7 @@ class Reader {
       std::uint64_t listed = 0;
       for (const Node& item : node["Elements"].items()) {
         alternatives.elements.push_back(
-            read_alternatives(item, actual.format, result.length.value_or(expected.size)));
+            read_elements(item, actual.format, result.length.value_or(expected.size)));
         listed += alternatives.elements.back().count;
         if (listed > kMaxBufferBytes) {
           item.refuse(fmt::format("there are more than the limit of {} elements", kMaxBufferBytes));
@@ -489,11 +487,6 @@ class Reader {
 };
 
 }  // namespace
-
-std::string_view name(ResourceType type) {
-  const auto* found = std::find(kTypes.begin(), kTypes.end(), type);
-  return found == kTypes.end() ? "resource" : kTypeNames[found - kTypes.begin()];
-}
 
 Pipeline parse_pipeline(const std::string& text, const std::filesystem::path& file) {
   const yaml::Document document = yaml::parse(text, file.string());

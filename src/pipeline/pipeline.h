@@ -9,7 +9,9 @@
 #include <variant>
 #include <vector>
 
+#include "oracle/acceptable.h"
 #include "pipeline/buffer.h"
+#include "pipeline/resource_type.h"
 #include "program/resources.h"
 #include "spec/matrix.h"
 
@@ -18,16 +20,6 @@
 namespace tilecheck::pipeline {
 
 enum class BufferIndex : std::uint32_t {};
-
-struct ResourceType {
-  program::ResourceClass resource_class = program::ResourceClass::Srv;
-  program::ResourceKind kind = program::ResourceKind::Raw;
-
-  bool operator==(const ResourceType&) const = default;
-};
-
-// As in HLSL and in the file: "RWByteAddressBuffer".
-std::string_view name(ResourceType type);
 
 struct AtRegister {
   std::uint32_t space = 0;
@@ -108,21 +100,17 @@ struct CloseRule {
   bool nans_are_equal = false;
 };
 
-// Consecutive elements. Each passes if it has one of the bit patterns, or lies between the bounds.
-struct Alternatives {
+// Consecutive elements, each of which passes if one of the sets holds it.
+struct ListedElements {
   std::uint64_t offset = 0;
   std::uint32_t count = 1;
   Format format = Format::Float32;
-  std::vector<std::uint64_t> patterns;
-  std::optional<std::array<std::uint64_t, 2>> bounds;
-  bool any_nan = false;
-
-  bool operator==(const Alternatives&) const = default;
+  std::vector<oracle::Acceptable> any_of;
 };
 
 // Exact, apart from the listed elements.
 struct AlternativesRule {
-  std::vector<Alternatives> elements;
+  std::vector<ListedElements> elements;
 };
 
 using Rule = std::variant<ExactRule, UlpRule, EpsilonRule, CloseRule, AlternativesRule>;

@@ -7,12 +7,15 @@
 #include <cstring>
 
 #include "oracle/encoding.h"
+#include "oracle/figures.h"
 #include "support/overloaded.h"
 
 namespace tilecheck::pipeline {
 namespace {
 
+using oracle::Acceptable;
 using oracle::Bits;
+using oracle::Mismatch;
 
 constexpr std::size_t kDifferencesShown = 8;
 
@@ -80,27 +83,28 @@ bool passes(const CloseRule& rule, ComponentType type, Bits actual_bits, Bits ex
   return std::abs(actual - expected) <= rule.absolute + rule.relative * std::abs(expected);
 }
 
-bool passes(const Alternatives& element, Bits bits) {
-  const ComponentType type = component_of(element.format);
-  const oracle::Number value = oracle::decode(type, bits);
-  return (element.any_nan && value.is_nan()) ||
-         std::find(element.patterns.begin(), element.patterns.end(), bits) !=
-             element.patterns.end() ||
-         (element.bounds && value >= oracle::decode(type, (*element.bounds)[0]) &&
-          value <= oracle::decode(type, (*element.bounds)[1]));
+std::string describe(const ListedElements& elements) {
+  std::string text;
+  for (const Acceptable& set : elements.any_of) {
+    text += (text.empty() ? "" : " or ") + oracle::describe(component_of(elements.format), set);
+  }
+  return text.empty() ? "no value at all" : text;
 }
 
-std::string describe(const Alternatives& element) {
-  const ComponentType type = component_of(element.format);
-  std::string text;
-  const auto add = [&](const std::string& part) { text += (text.empty() ? "" : " or ") + part; };
-  for (const Bits bits : element.patterns) add(oracle::describe(type, bits));
-  if (element.bounds) {
-    add(fmt::format("{} to {}", oracle::value_text(type, (*element.bounds)[0]),
-                    oracle::value_text(type, (*element.bounds)[1])));
+// Of those that are listed. None if one is `bits` itself.
+std::optional<Bits> nearest_other(const ListedElements& elements, Bits bits, Bits if_none_listed) {
+  const ComponentType type = component_of(elements.format);
+  const auto error = [&](Bits other) {
+    const double size = std::abs(value_of(type, other) - value_of(type, bits));
+    return std::isnan(size) ? HUGE_VAL : size;
+  };
+  std::optional<Bits> best;
+  for (const Acceptable& set : elements.any_of) {
+    const Bits nearest = set.nearest(type, bits);
+    if (nearest == bits) return std::nullopt;
+    if (!best || error(nearest) < error(*best)) best = nearest;
   }
-  if (element.any_nan) add("a NaN");
-  return text;
+  return best.value_or(if_none_listed);
 }
 
 std::string describe(const Rule& rule) {
@@ -130,22 +134,24 @@ class ElementComparer {
         mismatch_(mismatch),
         tally_(type_) {}
 
-  Figures figures() const { return tally_.figures(); }
+  oracle::Figures figures() const { return tally_.figures(); }
 
   void compare(std::uint32_t array_index, ByteSpan actual, ByteSpan expected) {
     const std::uint32_t width = size_of(type_);
     mismatch_.total += divide_up<std::uint64_t>(actual.size(), width);
-    Bytes excused;
+    Excused excused;
+    ByteSpan nearest = expected;
     if (const auto* alternatives = std::get_if<AlternativesRule>(&rule_)) {
       excused = compare_alternatives(*alternatives, actual, expected);
-      expected = excused;
+      expected = excused.expected;
+      nearest = excused.nearest;
     }
     const bool passes_whole =
         !std::holds_alternative<CloseRule>(rule_) &&
         (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0);
     // Figures are slow to find, and are wanted only if this buffer or another of its array fails.
     if (!passes_whole || buffer_.array_size > 1 || mismatch_.wrong != 0) {
-      tally_.add(element_name(buffer_, array_index), actual, expected);
+      tally_.add(element_name(buffer_, array_index), actual, nearest);
     }
     if (passes_whole) return;
 
@@ -163,6 +169,12 @@ class ElementComparer {
   }
 
  private:
+  // The expected bytes, with other values in the listed elements.
+  struct Excused {
+    Bytes expected;  // The actual ones, so that they are not judged again.
+    Bytes nearest;   // The nearest that would pass.
+  };
+
   // Whether there is still room to show it.
   bool count_wrong() { return ++mismatch_.wrong <= kDifferencesShown; }
 
@@ -177,18 +189,20 @@ class ElementComparer {
     return epsilon != nullptr && passes(*epsilon, type_, actual, expected);
   }
 
-  // Returns `expected` with the listed elements replaced by the actual ones.
-  Bytes compare_alternatives(const AlternativesRule& rule, ByteSpan actual, ByteSpan expected) {
-    Bytes rest(expected.begin(), expected.end());
-    for (const Alternatives& element : rule.elements) {
-      const ComponentType type = component_of(element.format);
-      for (std::uint64_t i = 0; i < element.count; ++i) {
-        const std::uint64_t offset = element.offset + i * size_of(type);
+  Excused compare_alternatives(const AlternativesRule& rule, ByteSpan actual, ByteSpan expected) {
+    Excused rest{{expected.begin(), expected.end()}, {expected.begin(), expected.end()}};
+    for (const ListedElements& elements : rule.elements) {
+      const ComponentType type = component_of(elements.format);
+      for (std::uint64_t i = 0; i < elements.count; ++i) {
+        const std::uint64_t offset = elements.offset + i * size_of(type);
         const Bits bits = oracle::read_element(type, actual, offset);
-        oracle::write_element(type, rest, offset, bits);
-        if (passes(element, bits) || !count_wrong()) continue;
+        const std::optional<Bits> other =
+            nearest_other(elements, bits, oracle::read_element(type, expected, offset));
+        oracle::write_element(type, rest.expected, offset, bits);
+        oracle::write_element(type, rest.nearest, offset, other.value_or(bits));
+        if (!other || !count_wrong()) continue;
         mismatch_.first.push_back({fmt::format("{} at byte {}", buffer_.name, offset),
-                                   describe(element), oracle::describe(type, bits)});
+                                   describe(elements), oracle::describe(type, bits)});
       }
     }
     return rest;
@@ -198,7 +212,7 @@ class ElementComparer {
   const Buffer& buffer_;
   ComponentType type_;
   Mismatch& mismatch_;
-  FigureTally tally_;
+  oracle::FigureTally tally_;
 };
 
 }  // namespace

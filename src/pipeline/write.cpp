@@ -3,215 +3,147 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
+#include <sstream>
+#include <stdexcept>
 
+#include "oracle/encoding.h"
 #include "pipeline/limits.h"
-#include "pipeline/outputs.h"
 #include "support/add_once.h"
-#include "support/ids.h"
+#include "support/printable.h"
 
 namespace tilecheck::pipeline {
 namespace {
 
-using oracle::Acceptable;
 using oracle::Bits;
-using oracle::ExpectedBuffer;
-using oracle::ExpectedResult;
 
-// As text, this stays well inside the limit on a file's size.
-constexpr std::uint64_t kMaxListedBytes = 1 << 20;
+void require(bool can_write, const char* what) {
+  if (!can_write) throw std::logic_error(fmt::format("a pipeline's {} cannot be written", what));
+}
 
-void admit(Alternatives& element, const Acceptable& acceptable) {
-  const ComponentType type = component_of(element.format);
-  const auto value = [&](Bits bits) { return oracle::decode(type, bits); };
-  const auto add = [&](Bits bits) { add_once(element.patterns, bits); };
-  if (acceptable.low != acceptable.high) {
-    auto [low, high] = element.bounds.value_or(std::array{acceptable.low, acceptable.high});
-    if (value(acceptable.low) < value(low)) low = acceptable.low;
-    if (value(acceptable.high) > value(high)) high = acceptable.high;
-    element.bounds = {low, high};
-  } else if (value(acceptable.low).is_nan()) {
-    element.any_nan = true;
-  } else {
-    add(acceptable.low);
+std::string write_comment(const std::string& comment, std::string_view indent = "") {
+  std::string text;
+  std::istringstream lines(comment);
+  for (std::string line; std::getline(lines, line);) {
+    text += fmt::format("{}# {}\n", indent, one_line(line));
   }
-  if (acceptable.or_zero) {
-    add(0);
-    add(oracle::encode(type, -oracle::Number(0)));
-  }
-  element.any_nan |= acceptable.or_nan;
+  return text;
 }
 
-// Neighbours that admit the same values become one item.
-void append_element(std::vector<Alternatives>& elements, Alternatives next) {
-  if (!elements.empty()) {
-    Alternatives continued = elements.back();
-    continued.offset += std::uint64_t{continued.count} * size_of(continued.format);
-    continued.count = 1;
-    if (continued == next) {
-      ++elements.back().count;
-      return;
-    }
-  }
-  elements.push_back(std::move(next));
+std::string write_values(Format format, const std::vector<Bits>& values) {
+  std::string text;
+  for (const Bits bits : values) text += (text.empty() ? "" : ", ") + write_value(format, bits);
+  return "[" + text + "]";
 }
 
-std::vector<Alternatives> open_elements(const ExpectedBuffer& buffer,
-                                        const oracle::LegalBytes& legal) {
-  std::vector<Alternatives> elements;
-  for (const ExpectedResult& result : buffer.results) {
-    const oracle::AcceptableMatrix& first = result.alternatives.front();
-    oracle::for_each_coordinate(first.shape, [&](Coordinate at) {
-      const std::uint64_t offset = oracle::address(first.type, result.placement, at);
-      if (legal.unique[offset]) return;
-      Alternatives element{.offset = offset, .format = number_format(first.type)};
-      for (const auto& alternative : result.alternatives) admit(element, alternative.at(at));
-      append_element(elements, std::move(element));
-    });
-  }
-  return elements;
-}
-
-template <typename Predicate>
-std::uint64_t count_values(ComponentType type, ByteSpan bytes, const Predicate& wanted) {
-  std::uint64_t count = 0;
-  for (std::size_t at = 0; at < bytes.size(); at += size_of(type)) {
-    if (wanted(oracle::decode(type, oracle::read_element(type, bytes, at)))) ++count;
-  }
-  return count;
-}
-
-// Whether the open elements are just the zeros and NaNs, open only in sign and payload. That is
-// upstream's BufferFloatULP with no steps.
-bool is_equality_of_numbers(Format format, ByteSpan legal, const std::vector<Alternatives>& open) {
-  const ComponentType type = component_of(format);
-  if (!is_float(type)) return false;
-  const std::vector<Bits> zeros = {0, oracle::encode(type, -oracle::Number(0))};
-  std::uint64_t listed = 0;
-  for (const Alternatives& element : open) {
-    const bool zero = !element.any_nan && std::ranges::is_permutation(element.patterns, zeros);
-    const bool nan = element.any_nan && element.patterns.empty();
-    if (component_of(element.format) != type || element.bounds || !(zero || nan)) return false;
-    listed += element.count;
-  }
-  return listed == count_values(type, legal, [](const oracle::Number& value) {
-           return value.is_zero() || value.is_nan();
-         });
-}
-
-Format bits_format(ByteSpan bytes) {
-  return bytes.size() % 4 == 0 ? Format::Hex32 : Format::Hex8;
-}
-
-// The format of upstream's that shows the results best, and loses no bit of the buffer.
-Format result_format(const ExpectedBuffer& buffer, ByteSpan legal) {
-  if (buffer.results.empty()) return bits_format(legal);
-  const ComponentType type = buffer.results.front().alternatives.front().type;
-  const bool is_uniform = std::ranges::all_of(buffer.results, [&](const ExpectedResult& result) {
-    return result.alternatives.front().type == type && result.placement.offset % size_of(type) == 0;
-  });
-  if (!is_uniform || legal.size() % size_of(type) != 0) return bits_format(legal);
-  if (size_of(type) == 1) return Format::Hex8;
-  if (type == ComponentType::BFloat16) return Format::Hex16;
-  if (type == ComponentType::F16) return Format::Float16;
-  const auto is_nan = [](const oracle::Number& value) { return value.is_nan(); };
-  const bool has_payloads =
-      count_values(type, buffer.initial, is_nan) + count_values(type, legal, is_nan) != 0;
-  return has_payloads ? bits_format(legal) : number_format(type);
-}
-
-std::string write_element(const Alternatives& element) {
-  const auto list = [&](std::span<const Bits> values) {
-    std::string text;
-    for (const Bits bits : values) {
-      text += (text.empty() ? "" : ", ") + write_value(element.format, bits);
-    }
-    return "[" + text + "]";
+// The file has room for one interval, so several become the one that holds them all.
+std::string write_elements(const ListedElements& elements) {
+  const ComponentType type = component_of(elements.format);
+  const auto below = [&](Bits a, Bits b) {
+    return oracle::decode(type, a) < oracle::decode(type, b);
   };
-  std::string text = fmt::format("      - {{ Offset: {}", element.offset);
-  if (element.count != 1) text += fmt::format(", Count: {}", element.count);
-  text += fmt::format(", Format: {}", name(element.format));
-  if (!element.patterns.empty()) text += ", OneOf: " + list(element.patterns);
-  if (element.bounds) text += ", Between: " + list(*element.bounds);
-  return text + (element.any_nan ? ", AnyNaN: true }\n" : " }\n");
+  std::vector<Bits> patterns;
+  std::vector<Bits> bounds;
+  bool any_nan = false;
+  for (const auto& [low, high, or_zero, or_nan] : elements.any_of) {
+    if (low != high) {
+      if (bounds.empty()) bounds = {low, high};
+      bounds = {std::min(bounds[0], low, below), std::max(bounds[1], high, below)};
+    } else if (oracle::decode(type, low).is_nan()) {
+      any_nan = true;
+    } else {
+      add_once(patterns, low);
+    }
+    if (or_zero) {
+      add_once(patterns, Bits{0});
+      add_once(patterns, oracle::encode(type, -oracle::Number(0)));
+    }
+    any_nan = any_nan || or_nan;
+  }
+  std::string text = fmt::format("      - {{ Offset: {}", elements.offset);
+  if (elements.count != 1) text += fmt::format(", Count: {}", elements.count);
+  text += fmt::format(", Format: {}", name(elements.format));
+  if (!patterns.empty()) text += ", OneOf: " + write_values(elements.format, patterns);
+  if (!bounds.empty()) text += ", Between: " + write_values(elements.format, bounds);
+  return text + (any_nan ? ", AnyNaN: true }\n" : " }\n");
 }
 
 class Writer {
  public:
-  Writer(const job::Job& job, const oracle::Expectation& expectation)
-      : job_(job), expectation_(expectation) {
-    for (const job::Buffer& buffer : job.buffers) {
-      names_.push_back(fresh_name(buffer.name));
-      formats_.push_back(bits_format(buffer.bytes));
-    }
-  }
+  Writer(const Pipeline& pipeline, const Comments& comments)
+      : pipeline_(pipeline), comments_(comments) {}
 
   WrittenPipeline write() && {
-    std::string launch;
-    std::string steps;
-    for (const job::Step& step : job_.steps) {
-      if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) {
-        launch = write_dispatch(*dispatch);
-        steps += "  - Dispatch: {}\n";
-      } else {
-        steps += write_conversion(std::get<job::LayoutConversion>(step));
-      }
+    require(!pipeline_.group_shared_rules, "group-shared rules");
+    std::string text = write_steps();
+    if (!pipeline_.results.empty()) text += "Results:\n";
+    for (const Result& result : pipeline_.results) text += write_result(result);
+    text += pipeline_.buffers.empty() ? "Buffers: []\n" : "Buffers:\n";
+    for (std::size_t i = 0; i < pipeline_.buffers.size(); ++i) {
+      const auto comment = comments_.of_buffers.find(static_cast<BufferIndex>(i));
+      if (comment != comments_.of_buffers.end()) text += write_comment(comment->second, "  ");
+      text += write_buffer(pipeline_.buffers[i]);
     }
-    steps = job_.steps.size() == 1 ? "" : extension("Steps:\n" + steps);
-
-    std::string results;
-    std::string expected;
-    for (const ExpectedBuffer& judged : expectation_.buffers) {
-      results += write_result(judged, expected);
-    }
-    std::string buffers;
-    for (std::size_t i = 0; i < names_.size(); ++i) {
-      buffers += write_buffer(names_[i], formats_[i], job_.buffers[i].bytes);
-    }
-    written_.text = fmt::format(
-        "---\n{}Shaders:\n  - {{ Stage: Compute, Entry: main "
-        "}}\n{}{}Results:\n{}Buffers:\n{}{}...\n",
-        written_.needs_extensions ? fmt::format("TilecheckVersion: {}\n", kFormatVersion) : "",
-        launch, steps, results, buffers, expected);
-    return std::move(written_);
+    const std::string version =
+        needs_extensions_ ? fmt::format("TilecheckVersion: {}\n", kFormatVersion) : "";
+    return {write_comment(comments_.head) + version + text + write_comment(comments_.tail),
+            needs_extensions_};
   }
 
  private:
   std::string extension(std::string text) {
-    written_.needs_extensions = true;
+    needs_extensions_ = true;
     return text;
   }
 
-  // It needs no quotes, and can name a file.
-  std::string fresh_name(std::string_view wanted) {
-    std::string stem = file_stem(wanted);
-    while (!taken_.insert(stem).second) stem += '_';
-    return stem;
+  std::string name_of(BufferIndex index) const { return quote(pipeline_.buffer(index).name); }
+
+  std::string write_steps() {
+    std::string top_level;
+    std::string steps = "Steps:\n";
+    for (const Step& step : pipeline_.steps) {
+      if (const auto* dispatch = std::get_if<Dispatch>(&step)) {
+        require(top_level.empty(), "second dispatch");
+        top_level = write_dispatch(*dispatch);
+        steps += "  - Dispatch: {}\n";
+      } else {
+        steps += write_conversion(std::get<LayoutConversion>(step));
+      }
+    }
+    return top_level + (pipeline_.steps.size() == 1 ? "" : extension(steps));
   }
 
-  std::string write_dispatch(const job::Dispatch& dispatch) {
+  std::string write_dispatch(const Dispatch& dispatch) {
+    require(!dispatch.shader && dispatch.arguments->root.empty(), "shader or root arguments");
     std::string text = fmt::format(
-        "DispatchParameters:\n  DispatchGroupCount: [{}, {}, {}]\nDescriptorSets:\n  - "
-        "Resources:\n",
-        dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
-    for (const auto& [place, view, kind] : dispatch.bindings) {
-      const std::size_t buffer = index_of(view.buffer);
-      if (view.kind == program::ResourceKind::Constant) formats_[buffer] = Format::UInt32;
-      text += fmt::format(
-          "      - {{ Name: {}, Kind: {}, DirectXBinding: {{ Register: {}, Space: {} }}",
-          names_[buffer], name(ResourceType{place.resource_class, view.kind}), place.number,
-          place.space);
-      if (view.offset != 0) text += extension(fmt::format(", Offset: {}", view.offset));
-      if (view.length) text += extension(fmt::format(", Length: {}", *view.length));
-      text += " }\n";
+        "Shaders:\n  - {{ Stage: Compute, Entry: {} }}\n"
+        "DispatchParameters: {{ DispatchGroupCount: [{}, {}, {}] }}\nDescriptorSets:\n",
+        quote(dispatch.entry_point), dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+    for (const std::vector<Resource>& set : dispatch.arguments->sets) {
+      text += set.empty() ? "  - Resources: []\n" : "  - Resources:\n";
+      for (const Resource& resource : set) text += write_resource(resource);
     }
     return text;
   }
 
-  std::string write_conversion(const job::LayoutConversion& conversion) {
-    const auto place = [&](const job::MatrixInBuffer& matrix) {
-      if (is_optimal(matrix.layout)) sized_by_device_.insert(index_of(matrix.buffer));
+  std::string write_resource(const Resource& resource) {
+    require(!std::holds_alternative<ByName>(resource.place), "binding by name");
+    std::string text = fmt::format("      - {{ Name: {}, Kind: {}, ", name_of(resource.buffer),
+                                   name(resource.type.value()));
+    if (const auto* at = std::get_if<AtRegister>(&resource.place)) {
+      text += fmt::format("DirectXBinding: {{ Register: {}, Space: {} }}", at->number, at->space);
+    } else {
+      text += fmt::format("HeapIndex: {}", std::get<InHeap>(resource.place).index);
+    }
+    if (resource.offset != 0) text += extension(fmt::format(", Offset: {}", resource.offset));
+    if (resource.length) text += extension(fmt::format(", Length: {}", *resource.length));
+    return text + (resource.has_counter ? ", HasCounter: true }\n" : " }\n");
+  }
+
+  std::string write_conversion(const LayoutConversion& conversion) const {
+    const auto place = [&](const MatrixPlace& matrix) {
       return fmt::format(
-          "{{ Name: {}, Layout: {}, Offset: {}{} }}", names_[index_of(matrix.buffer)],
+          "{{ Name: {}, Layout: {}, Offset: {}{} }}", name_of(matrix.buffer),
           spec_name(matrix.layout), matrix.offset,
           is_optimal(matrix.layout) ? "" : fmt::format(", Stride: {}", matrix.stride));
     };
@@ -219,64 +151,96 @@ class Writer {
         "  - ConvertLayout:\n      Format: {}\n      Rows: {}\n      Columns: {}\n"
         "      From: {}\n      To: {}\n",
         name(number_format(conversion.component)), conversion.shape.rows, conversion.shape.columns,
-        place(conversion.source), place(conversion.destination));
+        place(conversion.from), place(conversion.to));
   }
 
-  std::string write_buffer(const std::string& buffer_name, Format format, const Bytes& bytes) {
-    const std::string text =
-        fmt::format("  - Name: {}\n    Format: {}\n", buffer_name, name(format));
-    if (listed_bytes_ + bytes.size() <= kMaxListedBytes) {
-      listed_bytes_ += bytes.size();
-      return text + "    Data: " + write_list(format, bytes, 6) + "\n";
+  std::string write_buffer(const Buffer& buffer) {
+    needs_extensions_ = needs_extensions_ || is_extension(buffer.format);
+    const auto* lists = std::get_if<std::vector<Bytes>>(&buffer.source);
+    const char* next = lists != nullptr ? "\n    " : ", ";
+    std::string keys =
+        fmt::format("Name: {}{}Format: {}", quote(buffer.name), next, name(buffer.format));
+    if (buffer.channels != 1) keys += fmt::format("{}Channels: {}", next, buffer.channels);
+    if (buffer.stride != 0) keys += fmt::format("{}Stride: {}", next, buffer.stride);
+    if (buffer.array_size != 1) keys += fmt::format("{}ArraySize: {}", next, buffer.array_size);
+    if (lists != nullptr) {
+      require(lists->size() == 1, "array of listed data");
+      return fmt::format("  - {}{}Data: {}\n", keys, next,
+                         write_list(buffer.format, lists->front(), 6));
     }
-    written_.data_files[buffer_name + ".bin"] = bytes;
-    return text + extension(fmt::format("    DataFile: {}.bin\n", buffer_name));
+    if (const auto* file = std::get_if<DataFile>(&buffer.source)) {
+      return extension(
+          fmt::format("  - {{ {}, DataFile: {} }}\n", keys, quote(file->path.generic_string())));
+    }
+    const auto* fill = std::get_if<Fill>(&buffer.source);
+    require(fill != nullptr && fill->bits == 0, "filled values");
+    return fmt::format("  - {{ {}, FillSize: {} }}\n", keys, buffer.size);
   }
 
-  // Adds the buffer of expected values to `expected`.
-  std::string write_result(const ExpectedBuffer& judged, std::string& expected) {
-    for (const oracle::Relation& relation : judged.relations) {
-      written_.unchecked.insert(relation.rule);
-    }
-    for (const ExpectedResult& result : judged.results) {
-      if (result.alternatives.size() == 1) continue;
-      written_.unchecked.insert("A result fits one of its legal alternatives as a whole.");
-    }
-    const oracle::LegalBytes legal = oracle::legal_bytes(judged);
-    const Format format = formats_[judged.buffer] = result_format(judged, legal.bytes);
-    const std::string& actual = names_[judged.buffer];
-    const std::string wanted = fresh_name(actual + "_expected");
-    expected += write_buffer(wanted, format, legal.bytes);
-
+  std::string write_result(const Result& result) {
     std::string text =
-        fmt::format("  - Result: {0}\n    Actual: {0}\n    Expected: {1}\n", actual, wanted);
-    if (sized_by_device_.contains(judged.buffer)) {
-      text += extension(fmt::format("    Length: {}\n", legal.bytes.size()));
+        fmt::format("  - Result: {}\n    Actual: {}\n    Expected: {}\n", quote(result.label),
+                    name_of(result.actual), name_of(result.expected));
+    if (result.length) text += extension(fmt::format("    Length: {}\n", *result.length));
+    if (std::holds_alternative<ExactRule>(result.rule)) return text + "    Rule: BufferExact\n";
+    if (const auto* ulp = std::get_if<UlpRule>(&result.rule)) {
+      require(ulp->zero_tolerance == 0, "ZeroTolerance");
+      return text + fmt::format("    Rule: BufferFloatULP\n    ULPT: {}\n    DenormMode: {}\n",
+                                ulp->steps, ulp->subnormals_may_flush ? "Any" : "Preserve");
     }
-    const std::vector<Alternatives> open = open_elements(judged, legal);
-    if (open.empty()) return text + "    Rule: BufferExact\n";
-    if (is_equality_of_numbers(format, legal.bytes, open)) {
-      return text + "    Rule: BufferFloatULP\n    ULPT: 0\n    DenormMode: Preserve\n";
-    }
+    const auto* alternatives = std::get_if<AlternativesRule>(&result.rule);
+    require(alternatives != nullptr, "tolerance");
     text += extension("    Rule: BufferAlternatives\n    Elements:\n");
-    for (const Alternatives& element : open) text += write_element(element);
+    for (const ListedElements& elements : alternatives->elements) text += write_elements(elements);
     return text;
   }
 
-  const job::Job& job_;
-  const oracle::Expectation& expectation_;
-  std::set<std::string> taken_;
-  std::vector<std::string> names_;
-  std::vector<Format> formats_;
-  std::set<std::size_t> sized_by_device_;
-  std::uint64_t listed_bytes_ = 0;
-  WrittenPipeline written_;
+  const Pipeline& pipeline_;
+  const Comments& comments_;
+  bool needs_extensions_ = false;
 };
 
 }  // namespace
 
-WrittenPipeline write_pipeline(const job::Job& job, const oracle::Expectation& expectation) {
-  return Writer(job, expectation).write();
+WrittenPipeline write_pipeline(const Pipeline& pipeline, const Comments& comments) {
+  return Writer(pipeline, comments).write();
+}
+
+std::string quote(std::string_view text) {
+  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), plain) && text != "null" &&
+      text != "Null" && text != "NULL") {
+    return std::string(text);
+  }
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += (static_cast<unsigned char>(c) < ' ') || c == '\x7f'
+                  ? fmt::format("\\x{:02x}", int{c})
+                  : std::string{c};
+  }
+  // Unicode's other ends of a line.
+  for (const auto& [end, escape] :
+       {std::pair("\xc2\x85", "\\N"), {"\xe2\x80\xa8", "\\L"}, {"\xe2\x80\xa9", "\\P"}}) {
+    for (std::size_t at = 0; (at = quoted.find(end, at)) != std::string::npos;) {
+      quoted.replace(at, std::string_view(end).size(), escape);
+    }
+  }
+  return quoted + '"';
+}
+
+std::string write_list(Format format, ByteSpan bytes, std::size_t indent) {
+  constexpr std::uint64_t kValuesPerLine = 16;
+  const std::uint64_t values = bytes.size() / size_of(format);
+  const std::string line_break = "\n" + std::string(indent, ' ');
+  std::string text = "[";
+  for (std::uint64_t i = 0; i < values; ++i) {
+    if (i > 0) text += ',';
+    text += values > kValuesPerLine && i % kValuesPerLine == 0 ? line_break : " ";
+    text +=
+        write_value(format, oracle::read_element(component_of(format), bytes, i * size_of(format)));
+  }
+  return text + " ]";
 }
 
 }  // namespace tilecheck::pipeline

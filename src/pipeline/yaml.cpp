@@ -289,29 +289,6 @@ Node Node::operator[](std::string_view key) const {
   return *value;
 }
 
-std::string quote(std::string_view text) {
-  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
-  if (!text.empty() && std::all_of(text.begin(), text.end(), plain) && text != "null" &&
-      text != "Null" && text != "NULL") {
-    return std::string(text);
-  }
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += (static_cast<unsigned char>(c) < ' ') || c == '\x7f'
-                  ? fmt::format("\\x{:02x}", int{c})
-                  : std::string{c};
-  }
-  // Unicode's other ends of a line.
-  for (const auto& [end, escape] :
-       {std::pair("\xc2\x85", "\\N"), {"\xe2\x80\xa8", "\\L"}, {"\xe2\x80\xa9", "\\P"}}) {
-    for (std::size_t at = 0; (at = quoted.find(end, at)) != std::string::npos;) {
-      quoted.replace(at, std::string_view(end).size(), escape);
-    }
-  }
-  return quoted + '"';
-}
-
 std::string shortened(std::string_view text) {
   std::size_t size = 60;
   if (text.size() <= size) return std::string(text);

@@ -66,9 +66,6 @@ class Node {
   std::uint32_t index_;
 };
 
-// Text as a scalar that reads back the same.
-std::string quote(std::string_view text);
-
 // A user's text, short enough for a message; and the same between quotation marks.
 std::string shortened(std::string_view text);
 std::string excerpt(std::string_view text);

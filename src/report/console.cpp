@@ -62,7 +62,7 @@ void Console::result(const runner::Outcome& outcome) {
   std::string text = headline(outcome);
   if (verdict == BaselineVerdict::NewFailure) {
     if (lists_every_case_ || failures_explained_ < kFailuresExplained) {
-      text += explain_failure(outcome, program_, options_) + '\n';
+      text += explain_failure(outcome, program_, options_, Length::Short) + '\n';
     } else if (failures_explained_ == kFailuresExplained) {
       text.insert(0, "Further failures get one line each. Run one by its name to see more.\n");
     }

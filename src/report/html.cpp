@@ -11,7 +11,7 @@
 #include "report/comparison.h"
 #include "report/groups.h"
 #include "report/text.h"
-#include "runner/formats.h"
+#include "runner/mismatch_json.h"
 #include "spec/matrix.h"
 #include "support/printable.h"
 
@@ -129,6 +129,12 @@ class PageData {
                  {"first", Json::array()}};
     for (const auto& [place, expected, actual] : mismatch.first) {
       json["first"].push_back({text(place), text(expected), text(actual)});
+    }
+    for (const auto& [place, values] : mismatch.inputs) {
+      json["inputs"].push_back({text(place), text(joined(values, ", "))});
+    }
+    if (mismatch.figures && mismatch.wrong > 1) {
+      json["figures"] = text(joined(describe_figures(*mismatch.figures, "found", "expected"), ";"));
     }
     if (mismatch.wrong_elements.empty()) return json;
     json["rows"] = mismatch.shape.rows;

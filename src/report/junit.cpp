@@ -66,7 +66,9 @@ struct TestCase {
                             : verdict == Verdict::Error ? "error"
                                                         : "skipped";
     const std::string explanation =
-        explained != nullptr ? explain_failure(*explained, "tilecheck", run.header.options) : "";
+        explained != nullptr
+            ? explain_failure(*explained, "tilecheck", run.header.options, Length::Short)
+            : "";
     return fmt::format("{0}>\n      <{1} message=\"{2}\">{3}</{1}>\n    </testcase>\n", start, tag,
                        escaped(message), escaped(explanation));
   }

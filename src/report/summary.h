@@ -1,14 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 
+#include "report/text.h"
 #include "runner/run.h"
 
 namespace tilecheck::report {
-
-enum class Length : std::uint8_t { Short, Whole };
 
 // Of a list that is cut short.
 inline constexpr std::size_t kEntriesShown = 15;

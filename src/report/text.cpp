@@ -16,6 +16,8 @@ using runner::Outcome;
 using runner::Run;
 
 constexpr std::size_t kOutputLinesShown = 10;
+constexpr std::size_t kInputLinesShown = 12;
+constexpr std::size_t kInputValuesShown = 64;
 
 std::string joined_numbers(std::span<const std::uint32_t> numbers) {
   std::vector<std::string> words;
@@ -33,20 +35,21 @@ std::string_view label(const Outcome& outcome) {
   }
 }
 
-std::string explain_mismatch(const oracle::Mismatch& mismatch) {
-  std::size_t place_width = 0;
-  std::size_t expected_width = 0;
-  for (const oracle::Difference& difference : mismatch.first) {
-    place_width = std::max(place_width, difference.place.size());
-    expected_width = std::max(expected_width, difference.expected.size());
+std::string explain_inputs(const oracle::Mismatch& mismatch, Length length) {
+  if (mismatch.inputs.empty() || mismatch.first.empty()) return "";
+  const auto shown = [&](std::size_t count, std::size_t most) {
+    return length == Length::Whole ? count : std::min(count, most);
+  };
+  std::string text = fmt::format("  Inputs of {}:\n", mismatch.first.front().place);
+  const std::size_t lines = shown(mismatch.inputs.size(), kInputLinesShown);
+  bool is_whole = lines == mismatch.inputs.size();
+  for (const auto& [place, values] : std::span(mismatch.inputs).first(lines)) {
+    const std::size_t count = shown(values.size(), kInputValuesShown);
+    text += fmt::format("    {}: {}{}\n", place, joined(std::span(values).first(count), ", "),
+                        count < values.size() ? ", ..." : "");
+    is_whole = is_whole && count == values.size();
   }
-  std::string text =
-      fmt::format("  {}: {} of {} differ\n", mismatch.buffer, mismatch.wrong, mismatch.total);
-  for (const auto& [place, expected, actual] : mismatch.first) {
-    text += fmt::format("    {:{}}  expected {:{}}  actual {}\n", place, place_width, expected,
-                        expected_width, actual);
-  }
-  return text + fmt::format("  Rule: {}\n", mismatch.rule);
+  return text + (is_whole ? "" : "    ... `export` and `report --verbose` give the rest\n");
 }
 
 std::string explain_output(const std::string& output) {
@@ -172,6 +175,44 @@ std::string failed_wave_sizes(const cases::Result& result) {
   return passed.empty() ? text : fmt::format("{}; passed at {}", text, joined_numbers(passed));
 }
 
+std::vector<std::string> describe_figures(const oracle::Figures& figures, std::string_view actual,
+                                          std::string_view expected) {
+  std::vector<std::string> lines = {fmt::format(
+      "  largest error {:.3g}, RMS error {:.3g}; NaNs: {} {}, {} {}", figures.largest_error,
+      figures.rms_error, figures.expected.nans, expected, figures.actual.nans, actual)};
+  if (figures.actual.infinities + figures.expected.infinities != 0) {
+    lines.back() += fmt::format("; infinities: {} {}, {} {}", figures.expected.infinities, expected,
+                                figures.actual.infinities, actual);
+  }
+  if (const auto& worst = figures.worst) {
+    lines.push_back(fmt::format("  worst is {}: {} {}, {} {}", worst->place, worst->expected,
+                                expected, worst->actual, actual));
+  }
+  return lines;
+}
+
+std::string explain_mismatch(const oracle::Mismatch& mismatch, Length length) {
+  std::size_t place_width = 0;
+  std::size_t expected_width = 0;
+  for (const oracle::Difference& difference : mismatch.first) {
+    place_width = std::max(place_width, difference.place.size());
+    expected_width = std::max(expected_width, difference.expected.size());
+  }
+  std::string text =
+      fmt::format("  {}: {} of {} differ\n", mismatch.buffer, mismatch.wrong, mismatch.total);
+  for (const auto& [place, expected, actual] : mismatch.first) {
+    text += fmt::format("    {:{}}  expected {:{}}  actual {}\n", place, place_width, expected,
+                        expected_width, actual);
+  }
+  // One wrong element is its own largest error.
+  if (mismatch.figures && mismatch.wrong > 1) {
+    for (const std::string& line : describe_figures(*mismatch.figures, "found", "expected")) {
+      text += "  " + line + "\n";
+    }
+  }
+  return text + explain_inputs(mismatch, length) + fmt::format("  Rule: {}\n", mismatch.rule);
+}
+
 std::string headline(const Outcome& outcome) {
   const cases::Result& result = outcome.result;
   std::string text = fmt::format("{} {}", label(outcome), result.name);
@@ -184,7 +225,7 @@ std::string headline(const Outcome& outcome) {
 }
 
 std::string explain_failure(const Outcome& outcome, std::string_view program,
-                            const runner::RunOptions& options) {
+                            const runner::RunOptions& options, Length length) {
   const cases::Result& result = outcome.result;
   const auto fact = [](std::string_view title, const std::string& value) {
     return value.empty() ? "" : fmt::format("  {}: {}\n", title, value);
@@ -192,7 +233,8 @@ std::string explain_failure(const Outcome& outcome, std::string_view program,
   std::string text =
       fact("Purpose", outcome.purpose) + fact("Wave sizes", failed_wave_sizes(result));
   if (result.evidence) {
-    for (const auto& mismatch : result.evidence->mismatches) text += explain_mismatch(mismatch);
+    for (const auto& mismatch : result.evidence->mismatches)
+      text += explain_mismatch(mismatch, length);
   }
   return text + fact("Emulated", joined(result.emulated, ", ")) +
          fact("Same output as the fault", joined(result.matches, " or ")) +

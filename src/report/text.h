@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,8 @@
 
 // Results in words. Nothing here is printable yet: whoever prints it makes it so.
 namespace tilecheck::report {
+
+enum class Length : std::uint8_t { Short, Whole };
 
 // "1 case", "2 cases"
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural = "");
@@ -38,10 +41,16 @@ std::optional<std::string> baseline_note(const runner::Outcome& outcome);
 // "failed at 4, 8; passed at 16"; empty if no launch failed.
 std::string failed_wave_sizes(const cases::Result& result);
 
+// Indented lines. `actual` and `expected` say whose values those are: "found", "on vulkan".
+std::vector<std::string> describe_figures(const oracle::Figures& figures, std::string_view actual,
+                                          std::string_view expected);
+// The first wrong elements, the inputs of the very first, the figures and the rule: indented lines.
+std::string explain_mismatch(const oracle::Mismatch& mismatch, Length length);
+
 // The status, the name and the reason, as one line with its end.
 std::string headline(const runner::Outcome& outcome);
 // All else that is known about a failure: indented lines.
 std::string explain_failure(const runner::Outcome& outcome, std::string_view program,
-                            const runner::RunOptions& options);
+                            const runner::RunOptions& options, Length length);
 
 }  // namespace tilecheck::report

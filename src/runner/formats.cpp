@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/bytes.h"
+#include "runner/mismatch_json.h"
 #include "support/error.h"
 #include "support/json.h"
 #include "support/overloaded.h"
@@ -16,8 +16,6 @@ namespace {
 
 using json::Json;
 using json::or_null;
-
-constexpr std::string_view kHexDigits = "0123456789abcdef";
 
 // Every string goes through here once, on its way out.
 void make_printable(Json& json) {
@@ -51,52 +49,6 @@ Stage read_stage(const Json& json) {
   const std::optional<Stage> stage = parse_stage(json.get<std::string>());
   if (!stage) throw InputError(fmt::format("{} is not a stage", json.dump()));
   return *stage;
-}
-
-std::vector<bool> read_flags(const std::string& digits, std::uint64_t count) {
-  if (digits.size() != divide_up<std::uint64_t>(count, 4) ||
-      digits.find_first_not_of(kHexDigits) != std::string::npos) {
-    throw InputError("a map of wrong elements does not fit its shape");
-  }
-  std::vector<bool> flags(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    flags[i] = (kHexDigits.find(digits[i / 4]) & (8U >> i % 4)) != 0;
-  }
-  return flags;
-}
-
-Json write_mismatch(const oracle::Mismatch& mismatch) {
-  Json json = {{"buffer", mismatch.buffer},
-               {"rule", mismatch.rule},
-               {"wrong", mismatch.wrong},
-               {"total", mismatch.total},
-               {"first", Json::array()}};
-  for (const auto& [place, expected, actual] : mismatch.first) {
-    json["first"].push_back({{"place", place}, {"expected", expected}, {"actual", actual}});
-  }
-  if (!mismatch.wrong_elements.empty()) {
-    json["rows"] = mismatch.shape.rows;
-    json["columns"] = mismatch.shape.columns;
-    json["map"] = write_flags(mismatch.wrong_elements);
-  }
-  return json;
-}
-
-oracle::Mismatch read_mismatch(const Json& json) {
-  oracle::Mismatch mismatch{.buffer = json.at("buffer"),
-                            .rule = json.at("rule"),
-                            .wrong = json.at("wrong"),
-                            .total = json.at("total")};
-  mismatch.first.reserve(json.at("first").size());
-  for (const Json& first : json.at("first")) {
-    mismatch.first.push_back({first.at("place"), first.at("expected"), first.at("actual")});
-  }
-  if (json.contains("map")) {
-    mismatch.shape = {json.at("rows"), json.at("columns")};
-    mismatch.wrong_elements =
-        read_flags(json.at("map"), std::uint64_t{mismatch.shape.rows} * mismatch.shape.columns);
-  }
-  return mismatch;
 }
 
 Json write_evidence(const cases::Evidence& evidence) {
@@ -184,18 +136,6 @@ void check_version(const Json& version) {
 }
 
 }  // namespace
-
-std::string write_flags(const std::vector<bool>& flags) {
-  std::string digits;
-  for (std::size_t first = 0; first < flags.size(); first += 4) {
-    std::size_t digit = 0;
-    for (std::size_t i = first; i < first + 4; ++i) {
-      digit = digit * 2 + (i < flags.size() && flags[i] ? 1 : 0);
-    }
-    digits += kHexDigits[digit];
-  }
-  return digits;
-}
 
 std::string write_header(const Header& header, const std::optional<Tally>& tally) {
   Json json = {{"format_version", kFormatVersion},

@@ -20,9 +20,6 @@ Header read_header(std::string_view text);
 std::string write_outcome(const Outcome& outcome);
 Outcome read_outcome(std::string_view line);
 
-// Four flags to a hexadecimal digit, the first in its highest bit.
-std::string write_flags(const std::vector<bool>& flags);
-
 // From Header::capabilities. Throws InputError.
 caps::Table read_capabilities(std::string_view json);
 

@@ -269,7 +269,10 @@ class Results(PipelineTest):
         rule = "BufferAlternatives, Elements: [{ Offset: 4, Count: 2, OneOf: [7], Between: [2, 3], AnyNaN: true }]"
         self.compare("1, 2.5, 7", "1, 0, 0", rule, 0)
         self.compare("1, nan, 3", "1, 0, 0", rule, 0)
-        self.compare("1, 2.5, 4", "1, 0, 0", rule, 1)
+        self.assertIn("largest error 1, RMS error 0.577", self.compare("1, 2.5, 4", "1, 0, 0", rule, 1))
+        self.assertIn("Out[2]: 7 (0x40e00000) expected", self.compare("1, 2.5, 6", "1, 0, 0", rule, 1))
+        for between, code in ("[0, 0]", 0), ("[1, -1]", 1), ("[nan, 1]", 1):
+            self.compare("-0", "5", f"BufferAlternatives, Elements: [{{ Offset: 0, Between: {between} }}]", code)
         self.compare("2, 2.5, 7", "1, 0, 0", rule, 1)
         self.compare("1, 2", "1, 0", rule, 2)
 

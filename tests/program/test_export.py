@@ -6,18 +6,77 @@ need no compiler. If $DXC is set, a case of every family is compiled and run as 
 
 import json
 import os
+import re
+import subprocess
 
-from harness import ROOT, ProgramTest
+from harness import ROOT, TILECHECK, ProgramTest
 
 NO_DXC = {"DXC": "absent-dxc"}
 SHADERS = ROOT / "tests" / "shaders"
 SEED = "seed.contention.vector.f16.1x8.single"
+NATIVE = "seed.matvec.f32_to_i8.native"
 
 
-class Export(ProgramTest):
+class ExportTest(ProgramTest):
     def export(self, case, *args, code=0, env=NO_DXC):
         return self.tilecheck("export", case, case, *args, code=code, env=env)
 
+    def readme(self, case):
+        return (self.folder / case / "README.md").read_text("utf-8")
+
+    def run_commands(self, case, code, env=NO_DXC):
+        """Gives each command of the README to a shell, as its reader would. Returns the outputs by command."""
+        commands = re.findall(r"^    (tilecheck .*)", self.readme(case), re.MULTILINE)
+        self.assertTrue(commands)
+        env = {**os.environ, **env, "PATH": f"{TILECHECK.resolve().parent}{os.pathsep}{os.environ['PATH']}"}
+        outputs = {}
+        for command in commands:
+            done = subprocess.run(command, shell=True, cwd=self.folder / case, env=env, capture_output=True, text=True)
+            self.assertEqual(done.returncode, code, f"{command}\n{done.stdout}{done.stderr}")
+            outputs[command] = done.stdout
+        return outputs
+
+
+class BugReport(ExportTest):
+    def test_it_has_the_device_the_rule_and_the_first_wrong_element(self):
+        self.assertIn("The case fails on cpu.", self.export(NATIVE, "--fault", "vector-read-as-packed").stderr)
+        for fact in (
+            r"Device: cpu, \w",
+            r"Planted fault: vector-read-as-packed",
+            r"Rule: An F32 vector that meets an I8 matrix",
+            r"\[0\] +expected 3336 \(0x00000d08\) +actual -372 ",
+            r"matrix row 0 \(I8, from byte 128\): 1, -2, 3, -4, 5, -6, 7, -8\n",
+            r"input \(F32, from byte 128\): 1.5, -1.5, 2.5, -2.5, 127.6, -128.6, 200, -200\n",
+            r"matrix_stride = 32",
+        ):
+            self.assertRegex(self.readme(NATIVE), fact)
+        for output in self.run_commands(NATIVE, 1).values():
+            self.assertIn("got -372", output)
+
+    def test_the_example_of_the_readme(self):
+        self.assertIn(f"export {NATIVE} reproducer", (ROOT / "README.md").read_text("utf-8"))
+        self.assertIn("The case passes on cpu.", self.export(NATIVE).stderr)
+        self.run_commands(NATIVE, 0)
+
+    def test_a_crash_is_reported(self):
+        case = "seed.matvec.f16.independent_bias"
+        self.assertIn("The case crashes on cpu.", self.export(case, "--fault", "crash-on-matvec-bias").stderr)
+        self.assertRegex(self.readme(case), r"\| .*planted fault")
+        self.run_commands(case, 1)
+
+    def test_a_profile_goes_with_it(self):
+        profile = self.folder / "my gpu.json"
+        profile.write_text(self.tilecheck("caps", "--json", "--device", "cpu:contrary").stdout, "utf-8")
+        self.export(SEED, "--device", f"cpu:{profile.name}", "--assume-caps", profile.name)
+        profile.unlink()
+        self.run_commands(SEED, 0)
+
+    def test_a_pattern_is_replaced_by_its_case(self):
+        self.tilecheck("export", "*.matvec.f32_to_i8.nat*", NATIVE, env=NO_DXC)
+        self.assertIn(f"tilecheck run {NATIVE} ", self.readme(NATIVE))
+
+
+class Export(ExportTest):
     def statuses(self, case, shader, *args):
         done = self.tilecheck("exec", "--json", f"{case}/pipeline.yaml", shader, *args, code=None)
         self.assertIn(done.returncode, (0, 1), done.stderr)
@@ -36,8 +95,8 @@ class Export(ProgramTest):
                 self.assertNotEqual((folder / "shader.comp").exists(), "no GLSL" in notes)
                 self.assertNotEqual((folder / "shader.dxil").exists(), "no DXIL" in notes)
                 self.assertIn("fail", self.statuses(case, SHADERS / "pipeline" / "idle.dxil"))
-                if (folder / "shader.dxil").exists():
-                    self.assertEqual(self.statuses(case, folder / "shader.dxil"), {"pass"})
+                self.run_commands(case, 0)
+                self.assertEqual((folder / "shader.dxil").exists(), "pipeline.yaml shader.dxil" in self.readme(case))
 
     def test_exec_runs_it_on_any_legal_device(self):
         shaders = list(SHADERS.glob("exported/*.dxil"))

@@ -68,6 +68,17 @@ class Page(RunTest):
             shlex.split(page.texts(".command pre")[0])[:3], ["tilecheck", "run", FAILING]
         )
 
+    def test_a_failure_has_its_inputs(self):
+        self.tilecheck("run", FAILING, "--fault", "vector-read-as-packed", "--out", "run", code=1)
+        page = self.open("run", address=f"#case={FAILING}")
+        self.assertEqual(
+            page.texts(".input"),
+            [
+                "matrix row 0 (I8, from byte 128): 1, -2, 3, -4, 5, -6, 7, -8",
+                "input (F32, from byte 128): 1.5, -1.5, 2.5, -2.5, 127.6, -128.6, 200, -200",
+            ],
+        )
+
     def test_a_column_is_drawn_as_a_column(self):
         shutil.copytree(STORED, self.folder / "run")
         failure = next(one for one in self.results("run") if one["name"] == FAILING)

@@ -50,6 +50,13 @@ class Faults(ProgramTest):
             )
         self.assertIn("4 of 4 differ", text)
         self.assertIn("Rule: An F32 vector that meets an I8 matrix is first rounded", text)
+        self.assertIn("largest error 3.71e+03, RMS error 2.64e+03; NaNs: 0 expected, 0 found", text)
+        self.assertIn(
+            "  Inputs of [0]:\n"
+            "    matrix row 0 (I8, from byte 128): 1, -2, 3, -4, 5, -6, 7, -8\n"
+            "    input (F32, from byte 128): 1.5, -1.5, 2.5, -2.5, 127.6, -128.6, 200, -200\n",
+            text,
+        )
         command = text.split("Run it again: ")[1].splitlines()[0]
         self.assertIn("actual -372", self.tilecheck(*shlex.split(command)[1:], code=1).stdout)
 

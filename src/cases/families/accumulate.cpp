@@ -39,8 +39,10 @@ void plan_accumulate(Plan& plan, const Accumulate& test) {
       const Summands both = exact_summands(data.random(), test.sum, test.addend, test.shape);
       data.put(start, both.start, index);
       data.put(addend, both.addend, index);
-      data.expect(result, same_values(exact_sum(both.start, both.addend)), {index});
-      data.expect(after, same_values(both.addend), {index, "", Rule::MatrixIsValue});
+      data.expect(result, same_values(exact_sum(both.start, both.addend)),
+                  {element_of(start, index), element_of(addend, index)}, {index});
+      data.expect(after, same_values(both.addend), {element_of(addend, index)},
+                  {index, "", Rule::MatrixIsValue});
     }
   });
 }

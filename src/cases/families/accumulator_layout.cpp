@@ -30,7 +30,7 @@ void plan_query(Plan& plan) {
         return asked ? Number(static_cast<std::uint32_t>(use)) : before.at(at);
       }));
     };
-    data.expect_one_of(answers, {all(MatrixUse::A), all(MatrixUse::B)});
+    data.expect_one_of(answers, {all(MatrixUse::A), all(MatrixUse::B)}, {});
   });
 }
 
@@ -56,7 +56,8 @@ void plan_branch(Plan& plan, MatrixScope scope) {
       const Accumulation terms = accumulation(data.random(), F16, kShape, 1);
       data.put(start, terms.start, i);
       data.put(addend, terms.addends.front(), i);
-      data.expect(result, same_values(exact_sum(terms.start, terms.addends)), {.index = i});
+      data.expect(result, same_values(exact_sum(terms.start, terms.addends)),
+                  {element_of(start, i), element_of(addend, i)}, {.index = i});
     }
   });
 }

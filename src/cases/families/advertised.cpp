@@ -38,7 +38,7 @@ void plan_construction(Plan& plan, const MatrixType& type) {
     for (std::uint32_t index = 0; index < kCount; ++index) {
       const Matrix values = distinct_values(data.random(), type.component, type.shape);
       data.put(source, values, index);
-      data.expect(result, same_bits(values), {index});
+      data.expect(result, same_bits(values), {element_of(source, index)}, {index});
     }
   });
 }
@@ -60,7 +60,8 @@ void plan_matrix_accumulation(Plan& plan, const MatrixType& type, caps::Destinat
     const Accumulation sum = accumulation(data.random(), type.component, type.shape, kAdders);
     for (std::uint32_t i = 0; i < kAdders; ++i) data.put(addend, sum.addends[i], i);
     data.put(total, sum.start);
-    data.expect(total, same_values(exact_sum(sum.start, sum.addends)));
+    data.expect(total, same_values(exact_sum(sum.start, sum.addends)),
+                with_each({element_of(total)}, element_of, addend));
   });
 }
 
@@ -73,7 +74,8 @@ void plan_vector_accumulation(Plan& plan, ComponentType component) {
     const Accumulation sum = accumulation(data.random(), component, total.shape, kAdders);
     for (std::uint32_t i = 0; i < kAdders; ++i) data.put(addend.rows(i, 1), sum.addends[i]);
     data.put(total, sum.start);
-    data.expect(total, same_values(exact_sum(sum.start, sum.addends)));
+    data.expect(total, same_values(exact_sum(sum.start, sum.addends)),
+                {element_of(total), column_of(addend)});
   });
 }
 

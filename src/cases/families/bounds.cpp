@@ -114,11 +114,12 @@ class Edge {
 };
 
 void expect_outcomes(Data& data, const Region& region, const std::vector<Matrix>& outcomes,
-                     AcceptableMatrix (*accept)(const Matrix&)) {
+                     AcceptableMatrix (*accept)(const Matrix&), Inputs inputs) {
   std::vector<AcceptableMatrix> alternatives;
   alternatives.reserve(outcomes.size());
   for (const Matrix& outcome : outcomes) alternatives.push_back(accept(outcome));
-  data.expect_one_of(region, std::move(alternatives), {.index = region.count - 1});
+  data.expect_one_of(region, std::move(alternatives), std::move(inputs),
+                     {.index = region.count - 1});
 }
 
 enum class Operation : std::uint8_t { Load, LoadRw, Store, Accumulate };
@@ -162,8 +163,10 @@ void plan_matrices(Plan& plan, Operation operation, const MatrixType& type, Matr
       }
       const Matrix outside =
           loads ? oracle::filled(type.component, type.shape, 0) : data.initial(result, i);
-      i == 0 ? data.expect(result, accept(inside))
-             : expect_outcomes(data, result, edge.outcomes(inside, outside), accept);
+      Inputs inputs = {element_of(source, i)};
+      if (!loads) inputs.push_back(element_of(result, i));
+      i == 0 ? data.expect(result, accept(inside), inputs)
+             : expect_outcomes(data, result, edge.outcomes(inside, outside), accept, inputs);
     }
   });
 }
@@ -180,7 +183,7 @@ void plan_vector(Plan& plan, VectorType type, Cut cut) {
     data.put(addend, sum.addends.front());
     edge.leave_padding_open(data, total.buffer);
     expect_outcomes(data, total, edge.outcomes(exact_sum(sum.start, sum.addends), sum.start),
-                    oracle::same_values);
+                    oracle::same_values, {element_of(total), element_of(addend)});
   });
 }
 
@@ -219,7 +222,8 @@ void multiply_by_units(Plan& plan, const Region& weights, const kernel::Place& p
       alternatives.push_back(
           exact_product({identity, transposed(loaded), sums, added}, data.latitude()));
     }
-    data.expect_one_of(result, std::move(alternatives));
+    data.expect_one_of(result, std::move(alternatives),
+                       {row_for_column(weights), row_of(units), element_of(bias)});
   });
 }
 
@@ -253,7 +257,7 @@ void plan_outer_product(Plan& plan, ComponentType type, Shape shape) {
     data.put(left, whole_numbers(data.random(), F16, left.shape, 1, 9));
     data.put(right, whole_numbers(data.random(), F16, right.shape, 1, 9));
     data.put(total, start);
-    data.expect(total, same_bits(start));
+    data.expect(total, same_bits(start), {element_of(total)});
   });
 }
 

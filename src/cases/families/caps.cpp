@@ -29,7 +29,7 @@ class Objections {
     if (count_++ == 0) first_ = fmt::format("{}, but {}", describe(given.query, given.answer), why);
   }
 
-  Finding finding() const {
+  CapabilityResult result() const {
     if (count_ == 0) return {};
     return {Status::Fail,
             count_ == 1 ? first_ : fmt::format("{} (and {} more)", first_, count_ - 1)};
@@ -40,7 +40,7 @@ class Objections {
   std::string first_;
 };
 
-Finding no_enumeration() {
+CapabilityResult no_enumeration() {
   return {Status::Skip, "enumeration: not offered"};
 }
 
@@ -58,7 +58,7 @@ CapabilityTest with_linalg(CapabilityTest capability_test) {
   return [capability_test = std::move(capability_test)](const Capabilities& device) {
     sound_limits(device);
     const std::optional<std::string> lack = lack_of_linear_algebra(device);
-    return lack ? Finding{Status::Skip, *lack} : capability_test(device);
+    return lack ? CapabilityResult{Status::Skip, *lack} : capability_test(device);
   };
 }
 
@@ -66,7 +66,7 @@ CapabilityTest with_linalg(CapabilityTest capability_test) {
 CapabilityTest with_tier1(CapabilityTest capability_test) {
   return with_linalg([capability_test = std::move(capability_test)](const Capabilities& device) {
     if (device.limits().tier) return capability_test(device);
-    return Finding{Status::Skip, "linear algebra tier: the device's API has no tiers"};
+    return CapabilityResult{Status::Skip, "linear algebra tier: the device's API has no tiers"};
   });
 }
 
@@ -78,7 +78,7 @@ std::vector<Configuration> granted(QueryKind kind, const Capabilities& device) {
 
 // The tier, and each kind of query by itself.
 
-Finding limits_are_stable(const Capabilities& device) {
+CapabilityResult limits_are_stable(const Capabilities& device) {
   const caps::Limits first = device.limits();
   const caps::Limits second = device.limits();
   if (first == second) return {};
@@ -86,7 +86,7 @@ Finding limits_are_stable(const Capabilities& device) {
           fmt::format("the device reports {}, and then {}", describe(first), describe(second))};
 }
 
-Finding tier_agrees(const Capabilities& device) {
+CapabilityResult tier_agrees(const Capabilities& device) {
   const bool claimed = sound_limits(device).tier != Tier::None;
   Objections objections;
   for (const QueryKind kind : caps::kQueryKinds) {
@@ -98,22 +98,22 @@ Finding tier_agrees(const Capabilities& device) {
   if (device.limits().tier == Tier::Tier1) {
     return {Status::Fail, "the device reports tier 1.0, but supports no operation"};
   }
-  if (objections.finding().status == Status::Fail) return objections.finding();
+  if (objections.result().status == Status::Fail) return objections.result();
   return {Status::Skip, lack_of_linear_algebra(device).value_or("every query: not supported")};
 }
 
-Finding well_formed(QueryKind kind, const Capabilities& device) {
+CapabilityResult well_formed(QueryKind kind, const Capabilities& device) {
   Objections objections;
   for (const Configuration& given : survey(kind, device)) {
     if (const auto problem = malformation(given.query, given.answer)) {
       objections.add(given, *problem);
     }
   }
-  return objections.finding();
+  return objections.result();
 }
 
 // In the opposite order, so that an answer left over from the query before shows too.
-Finding repeatable(QueryKind kind, const Capabilities& device) {
+CapabilityResult repeatable(QueryKind kind, const Capabilities& device) {
   std::vector<Configuration> earlier = survey(kind, device);
   std::reverse(earlier.begin(), earlier.end());
   Objections objections;
@@ -121,12 +121,12 @@ Finding repeatable(QueryKind kind, const Capabilities& device) {
     const Answer again = answer_to(given.query, device);
     if (again != given.answer) objections.add(given, "later " + describe(given.query, again));
   }
-  return objections.finding();
+  return objections.result();
 }
 
 // The enumeration.
 
-Finding enumeration_well_formed(const Capabilities& device) {
+CapabilityResult enumeration_well_formed(const Capabilities& device) {
   const auto listed = device.enumerate();
   if (!listed) return no_enumeration();
   if (listed != device.enumerate()) return {Status::Fail, "two enumerations differ"};
@@ -138,7 +138,7 @@ Finding enumeration_well_formed(const Capabilities& device) {
       objections.add(entry, "the enumeration may list only what is supported");
     }
   }
-  return objections.finding();
+  return objections.result();
 }
 
 // A query without its dimensions and its group size, and those dimensions.
@@ -196,7 +196,7 @@ class Natives {
   std::map<Query, std::vector<Entry>> entries_;
 };
 
-Finding agrees_with_enumeration(QueryKind kind, const Capabilities& device) {
+CapabilityResult agrees_with_enumeration(QueryKind kind, const Capabilities& device) {
   const auto listed = device.enumerate();
   if (!listed) return no_enumeration();
   const Natives natives(*listed);
@@ -212,19 +212,19 @@ Finding agrees_with_enumeration(QueryKind kind, const Capabilities& device) {
     }
   }
   // Only D3D12 promises that the enumeration is complete.
-  if (!device.limits().tier) return objections.finding();
+  if (!device.limits().tier) return objections.result();
   for (const Configuration& given : granted(kind, device)) {
     if (natives.covering(given.query).empty()) {
       objections.add(given, "no entry of the enumeration covers it");
     }
   }
-  return objections.finding();
+  return objections.result();
 }
 
 // What one kind of answer implies for another.
 
 template <typename Multiply>
-Finding operands_are_constructible(const Capabilities& device) {
+CapabilityResult operands_are_constructible(const Capabilities& device) {
   constexpr bool kWave = std::is_same_v<Multiply, caps::WaveMultiplyQuery>;
   const std::vector<Configuration> products = granted(caps::kind_of(Multiply{}), device);
   if (products.empty()) return {Status::Skip, "every product at this scope: not supported"};
@@ -246,10 +246,10 @@ Finding operands_are_constructible(const Capabilities& device) {
       if (!caps::grants(query, answer)) objections.add(given, caps::describe(query, answer));
     }
   }
-  return objections.finding();
+  return objections.result();
 }
 
-Finding outer_products_accumulate(const Capabilities& device) {
+CapabilityResult outer_products_accumulate(const Capabilities& device) {
   const std::vector<Configuration> products = granted(QueryKind::OuterProduct, device);
   if (products.empty()) return {Status::Skip, "every outer product: not supported"};
   Objections objections;
@@ -260,13 +260,13 @@ Finding outer_products_accumulate(const Capabilities& device) {
     const Answer answer = answer_to(store, device);
     if (!grants(store, answer)) objections.add(given, describe(store, answer));
   }
-  return objections.finding();
+  return objections.result();
 }
 
 // Tier 1.
 
-Finding has_vector_row(const Query& query, const caps::Tier1Vector& row,
-                       const Capabilities& device) {
+CapabilityResult has_vector_row(const Query& query, const caps::Tier1Vector& row,
+                                const Capabilities& device) {
   const Answer answer = answer_to(query, device);
   const auto forbidden = [&](SupportFlag flag) { return answer.has(flag) && !row.allows(flag); };
   Objections objections;
@@ -275,10 +275,10 @@ Finding has_vector_row(const Query& query, const caps::Tier1Vector& row,
   } else if (forbidden(SupportFlag::EmulatedInputs) || forbidden(SupportFlag::EmulatedOutputs)) {
     objections.add({query, answer}, "Tier 1 mandates that it is not emulated");
   }
-  return objections.finding();
+  return objections.result();
 }
 
-Finding has_matrix_row(const caps::ProductTypes& types, const Capabilities& device) {
+CapabilityResult has_matrix_row(const caps::ProductTypes& types, const Capabilities& device) {
   const std::uint32_t limit = caps::tier1_dimension_limit(types.a);
   for (const MatrixScope scope : {MatrixScope::Wave, MatrixScope::ThreadGroup}) {
     if (small_product(types, scope, limit, device)) return {};
@@ -290,7 +290,7 @@ Finding has_matrix_row(const caps::ProductTypes& types, const Capabilities& devi
 }
 
 // Only revision 0.9 says the same of ThreadGroup scope.
-Finding wave_types_have_small_shapes(const Capabilities& device) {
+CapabilityResult wave_types_have_small_shapes(const Capabilities& device) {
   std::map<ComponentType, std::map<caps::ProductTypes, Configuration>> by_input;
   for (const Configuration& given : granted(QueryKind::WaveMultiply, device)) {
     const caps::ProductTypes& types = std::get<caps::WaveMultiplyQuery>(given.query).types;
@@ -310,7 +310,7 @@ Finding wave_types_have_small_shapes(const Capabilities& device) {
                    fmt::format("Tier 1 mandates a shape for {} with no dimension above {}",
                                spec_name(input), caps::tier1_dimension_limit(input)));
   }
-  return objections.finding();
+  return objections.result();
 }
 
 CaseBuilder builder(std::string_view subject, std::string_view check) {
@@ -320,7 +320,7 @@ CaseBuilder builder(std::string_view subject, std::string_view check) {
 
 void add_kind(Cases& cases, QueryKind kind) {
   const auto add = [&](std::string_view check, Rule rule, std::string_view sentence,
-                       Finding (*judge)(QueryKind, const Capabilities&)) {
+                       CapabilityResult (*judge)(QueryKind, const Capabilities&)) {
     cases.push_back(
         builder(name(kind), check)
             .checks({rule})

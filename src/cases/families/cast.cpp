@@ -72,8 +72,9 @@ void plan_cast(Plan& plan, const Cast& test) {
       const Matrix matrix = cyclic(test.from, test.shape, values, index * test.shape.elements());
       data.put(source, matrix, index);
       data.expect(result, converted(test.transposes ? transposed(matrix) : matrix, test.to),
-                  {index});
-      data.expect(after, converted(matrix, test.from), {index, "", Rule::MatrixIsValue});
+                  {(test.transposes ? mirrored_element_of : element_of)(source, index)}, {index});
+      data.expect(after, converted(matrix, test.from), {element_of(source, index)},
+                  {index, "", Rule::MatrixIsValue});
     }
   });
 }

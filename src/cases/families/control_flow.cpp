@@ -57,6 +57,19 @@ struct Operands {
     return product;
   }
 
+  // Of a product that takes this many steps.
+  Inputs factors(std::uint32_t index, std::uint32_t taken = 1) const {
+    Inputs inputs;
+    for (std::uint32_t step = 0; step < taken; ++step) {
+      inputs.push_back(row_of(a, index * steps + step));
+      inputs.push_back(column_of(b, index * steps + step));
+    }
+    return inputs;
+  }
+  Inputs terms(std::uint32_t index, std::uint32_t taken = 1) const {
+    return joined(factors(index, taken), Inputs{element_of(c, index)});
+  }
+
   Tile tile;
   std::uint32_t steps;
   Region a;
@@ -89,12 +102,13 @@ void plan_k_loop(Plan& plan, const Tile& tile) {
   });
   plan.store(result, sum, mine);
   plan.data([=](Data& data) {
-    data.expect(result, same_bits(*operands.fill(data, 0).addend));
+    data.expect(result, same_bits(*operands.fill(data, 0).addend), operands.terms(0, 0));
     for (std::uint32_t i = 1; i < kInstances; ++i) {
       oracle::Product product = operands.fill(data, i);
       product.a = block(product.a, {}, {tile.shape.m, i * tile.shape.k});
       product.b = block(product.b, {}, {i * tile.shape.k, tile.shape.n});
-      data.expect(result, exact_product(product, data.latitude()), {.index = i});
+      data.expect(result, exact_product(product, data.latitude()), operands.terms(i, i),
+                  {.index = i});
     }
   });
 }
@@ -117,7 +131,8 @@ void plan_rotation(Plan& plan, const MatrixType& type, const Tile& tile, std::ui
   plan.data([=](Data& data) {
     const std::vector<Matrix> matrices = put_distinct(data, source);
     for (std::uint32_t i = 0; i < result.count; ++i) {
-      data.expect(result, same_bits(matrices[(i % live + i / live) % live]), {.index = i});
+      const std::uint32_t from = (i % live + i / live) % live;
+      data.expect(result, same_bits(matrices[from]), {element_of(source, from)}, {.index = i});
     }
   });
 }
@@ -151,9 +166,11 @@ void plan_branches(Plan& plan, const Tile& tile) {
       oracle::Product product = operands.fill(data, i);
       Matrix plain = i % 2 == 0 ? *product.addend : oracle::filled(result.type, result.shape, 5);
       if (i == 0) plain = data.initial(result);
+      Inputs inputs = operands.factors(i, i % 4 == 1 ? 1 : 0);
+      if (i % 2 == 0) inputs.push_back(element_of(i == 0 ? result : operands.c, i));
       product.addend.reset();
       data.expect(result, i % 4 == 1 ? exact_product(product, data.latitude()) : same_bits(plain),
-                  {.index = i});
+                  std::move(inputs), {.index = i});
     }
   });
 }
@@ -181,7 +198,8 @@ void plan_chosen_layout(Plan& plan, const Tile& tile) {
   plan.data([=](Data& data) {
     const std::array values = {put_distinct(data, sources[0]), put_distinct(data, sources[1])};
     for (std::uint32_t i = 0; i < kInstances; ++i) {
-      data.expect(results[i / 2 % 2], same_bits(values[i % 2][i]), {.index = i});
+      data.expect(results[i / 2 % 2], same_bits(values[i % 2][i]), {element_of(sources[i % 2], i)},
+                  {.index = i});
     }
   });
 }
@@ -206,9 +224,10 @@ void plan_copies(Plan& plan, const Tile& tile) {
   plan.data([=](Data& data) {
     for (std::uint32_t i = 0; i < kInstances; ++i) {
       const oracle::Product product = operands.fill(data, i);
-      data.expect(before, same_bits(*product.addend), {.index = i});
+      data.expect(before, same_bits(*product.addend), {element_of(operands.c, i)}, {.index = i});
       for (const Region& region : {first, second}) {
-        data.expect(region, exact_product(product, data.latitude()), {.index = i});
+        data.expect(region, exact_product(product, data.latitude()), operands.terms(i),
+                    {.index = i});
       }
     }
   });
@@ -240,11 +259,13 @@ void plan_exchange(Plan& plan, const Tile& tile, Memory memory) {
     for (std::uint32_t i = 0; i < kInstances; ++i) {
       const std::uint32_t sender = i / ring * ring + (i + ring - 1) % ring;
       for (std::uint32_t round = 0; round < kRounds; ++round) {
-        data.expect(result, same_bits(round == 0 ? first[i] : sent[sender * kRounds + round - 1]),
-                    {.index = i * kRounds + round});
+        const std::uint32_t from = round == 0 ? i : sender * kRounds + round - 1;
+        data.expect(result, same_bits((round == 0 ? first : sent)[from]),
+                    {element_of(round == 0 ? boxes : fresh, from)}, {.index = i * kRounds + round});
       }
       if (is_shared(memory)) continue;
-      data.expect(boxes, same_bits(sent[(sender + 1) * kRounds - 1]), {.index = i});
+      const std::uint32_t last = (sender + 1) * kRounds - 1;
+      data.expect(boxes, same_bits(sent[last]), {element_of(fresh, last)}, {.index = i});
     }
   });
 }
@@ -265,7 +286,8 @@ void expect_products(Plan& plan, const Operands& operands, const Region& result)
       products.push_back(exact_product(operands.fill(data, i), data.latitude()));
     }
     for (std::uint32_t i = 0; i < result.count; ++i) {
-      data.expect(result, products[i % products.size()], {.index = i});
+      data.expect(result, products[i % operands.c.count], operands.terms(i % operands.c.count),
+                  {.index = i});
     }
   });
 }
@@ -294,7 +316,7 @@ void plan_wave_intrinsics(Plan& plan, const Tile& tile) {
   plan.data([=](Data& data) {
     const std::uint32_t before = lanes / 4 * (0 + 1 + 3 + 7);
     const Matrix each = oracle::matrix_of(U32, {1, 2}, {before, before + lanes * (lanes - 1) / 2});
-    data.expect(sums, same_bits(repeated(each, sums.shape.rows)));
+    data.expect(sums, same_bits(repeated(each, sums.shape.rows)), {});
   });
 }
 
@@ -334,7 +356,8 @@ void plan_mixed_scopes(Plan& plan, const Tile& tile) {
   plan.data([=](Data& data) {
     const std::vector<Matrix> values = put_distinct(data, own);
     for (std::uint32_t i = 0; i < own.count; ++i) {
-      data.expect(kept, same_bits(values[i]), {.index = i, .rule = Rule::WaveScope});
+      data.expect(kept, same_bits(values[i]), {element_of(own, i)},
+                  {.index = i, .rule = Rule::WaveScope});
     }
   });
 }

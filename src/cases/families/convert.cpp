@@ -53,7 +53,8 @@ void plan_convert(Plan& plan, const Convert& test) {
                                          : conversion_probes(data.random(), test.from, test.to);
     const Matrix vectors = cyclic(test.from, source.shape, values, 0);
     data.put(source, vectors);
-    data.expect(result, converted(vectors, test.to), {.label = "a row is a thread"});
+    data.expect(result, converted(vectors, test.to), {element_of(source)},
+                {.label = "a row is a thread"});
   });
 }
 

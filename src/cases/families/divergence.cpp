@@ -78,14 +78,16 @@ struct Threads {
     return plan.shader().matvec("product", result.type, matrix, vector, added);
   }
 
-  // Gives the threads their data, and returns `count` matrices that suit it, each of `steps` tiles
-  // side by side. A thread multiplies by the first tiles of one of them.
+  // Gives the threads their data, and returns matrices that suit it, each of `steps` tiles
+  // side by side. A thread multiplies by the first tiles of one of them. `tiles` has a
+  // row_for_column for each tile of each.
   struct Share {
     std::uint32_t matrix = 0;
     std::uint32_t tiles = 1;
   };
-  std::vector<Matrix> fill(Data& data, std::uint32_t count,
+  std::vector<Matrix> fill(Data& data, Inputs tiles,
                            Share (*share_of)(std::uint32_t choice)) const {
+    const auto count = static_cast<std::uint32_t>(tiles.size() / steps);
     // Small numbers keep every sum exact, in F16 too.
     const auto small = [&](ComponentType type, Shape shape, std::int64_t most) {
       return whole_numbers(data.random(), type, shape, is_unsigned(type) ? 0 : -most, most);
@@ -100,11 +102,12 @@ struct Threads {
     const Matrix biases = small(bias.type, bias.shape, 99);
     Matrix chosen = oracle::filled(U32, choices.shape, 0);
     oracle::AcceptableMatrix expected = same_bits(data.initial(result));
+    const auto shares = std::make_shared<std::vector<Share>>(kThreads, Share{0, 0});
     for (std::uint32_t thread = 0; thread < kThreads; ++thread) {
       const std::uint32_t choice = test.pattern->choice(thread, data.random());
       chosen.set({thread, 0}, choice);
       if (choice == kIdle) continue;
-      const Share share = share_of(choice);
+      const Share share = (*shares)[thread] = share_of(choice);
       const std::uint32_t k = tile.columns * share.tiles;
       const Matrix added = block(biases, {thread, 0}, {1, tile.rows});
       const oracle::AcceptableMatrix sum =
@@ -118,8 +121,24 @@ struct Threads {
     data.put(choices, chosen);
     data.put(input, Matrix{input.type, input.shape, vectors.bits});
     data.put(bias, biases);
-    data.expect(result, std::move(expected), {.label = "a row for each thread"});
+    data.expect(result, std::move(expected), inputs_of(std::move(tiles), shares),
+                {.label = "a row for each thread"});
     return matrices;
+  }
+
+  // `shares` is by thread.
+  Inputs inputs_of(Inputs tiles, const std::shared_ptr<std::vector<Share>>& shares) const {
+    for (std::uint32_t i = 0; i < tiles.size(); ++i) {
+      tiles[i].part = [shares, matrix = i / steps, tile = i % steps,
+                       part = tiles[i].part](Coordinate at) {
+        const Share share = (*shares)[at.row];
+        return share.matrix == matrix && tile < share.tiles ? part(at) : oracle::Block();
+      };
+    }
+    const auto vectors = [shares, each = steps, length = input.shape.columns](Coordinate at) {
+      return oracle::Block{{at.row * each, 0}, {(*shares)[at.row].tiles, length}};
+    };
+    return joined(Inputs{row_of(choices), part_of(input, 0, vectors), element_of(bias)}, tiles);
   }
 
   static Expr mine() { return builtin(Builtin::DispatchThreadId); }
@@ -142,8 +161,9 @@ void plan_own_matrices(Plan& plan, const Divergence& test) {
         plan, plan.load(weights, MatrixUse::A, MatrixScope::Thread, choice % kGroupSize), bias);
   });
   plan.data([=](Data& data) {
-    const auto matrices = crew.fill(
-        data, kGroupSize, [](std::uint32_t choice) { return Threads::Share{choice % kGroupSize}; });
+    const auto matrices =
+        crew.fill(data, with_each({}, row_for_column, weights),
+                  [](std::uint32_t choice) { return Threads::Share{choice % kGroupSize}; });
     for (std::uint32_t i = 0; i < kGroupSize; ++i) data.put(weights, matrices[i], i);
   });
 }
@@ -151,7 +171,8 @@ void plan_own_matrices(Plan& plan, const Divergence& test) {
 void fill_either(Plan& plan, const Threads& crew, const std::array<Region, 2>& regions) {
   plan.data([=](Data& data) {
     const auto matrices =
-        crew.fill(data, 2, [](std::uint32_t choice) { return Threads::Share{choice % 2}; });
+        crew.fill(data, {row_for_column(regions[0]), row_for_column(regions[1])},
+                  [](std::uint32_t choice) { return Threads::Share{choice % 2}; });
     data.put(regions[0], matrices[0]);
     data.put(regions[1], matrices[1]);
   });
@@ -225,8 +246,9 @@ void plan_loop(Plan& plan, const Divergence& test) {
     return sum;
   });
   plan.data([=](Data& data) {
-    const auto matrices = crew.fill(
-        data, 1, [](std::uint32_t choice) { return Threads::Share{0, choice % (kSteps + 1)}; });
+    const auto matrices =
+        crew.fill(data, with_each({}, row_for_column, weights),
+                  [](std::uint32_t choice) { return Threads::Share{0, choice % (kSteps + 1)}; });
     for (std::uint32_t step = 0; step < kSteps; ++step) {
       data.put(weights, block(matrices.front(), {0, step * test.shape.columns}, test.shape), step);
     }
@@ -248,8 +270,10 @@ void plan_wave_intrinsics(Plan& plan, const Divergence& test) {
   });
   shader.store(changes.buffer.bound, changes.offset_parameter + Threads::mine() * 4, change);
   plan.data([=](Data& data) {
-    data.put(weights, crew.fill(data, 1, [](std::uint32_t) { return Threads::Share{}; }).front());
-    data.expect(changes, same_bits(oracle::filled(U32, changes.shape, 0)));
+    data.put(weights, crew.fill(data, {row_for_column(weights)},
+                                [](std::uint32_t) { return Threads::Share{}; })
+                          .front());
+    data.expect(changes, same_bits(oracle::filled(U32, changes.shape, 0)), {});
   });
 }
 

@@ -104,10 +104,11 @@ void plan_out_of_range(Plan& plan, const MatrixType& type) {
                return at.column == 0 ? kProbes[at.row].step : kProbes[at.row].floor;
              }));
     const Check by_thread{.label = "a row for each thread, a column for each index"};
-    data.expect(rows, uniformly(U32, per_thread, Acceptable::exactly(~0U)), by_thread);
-    data.expect(columns, uniformly(U32, per_thread, Acceptable::exactly(~0U)), by_thread);
-    data.expect(values, uniformly(type.component, per_thread, Acceptable::exactly(0)), by_thread);
-    data.expect(result, same_bits(loaded));
+    data.expect(rows, uniformly(U32, per_thread, Acceptable::exactly(~0U)), {}, by_thread);
+    data.expect(columns, uniformly(U32, per_thread, Acceptable::exactly(~0U)), {}, by_thread);
+    data.expect(values, uniformly(type.component, per_thread, Acceptable::exactly(0)), {},
+                by_thread);
+    data.expect(result, same_bits(loaded), {element_of(source)});
   });
 }
 

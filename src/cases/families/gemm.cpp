@@ -36,16 +36,20 @@ struct Tiled {
     return at;
   }
 
+  Region tile_at(Coordinate at) const {
+    Region part = region.rows(at.row * tile.rows, tile.rows);
+    part.first.offset += at.column * kMatrixAlignment;
+    part.shape = tile;
+    part.name = fmt::format("{}, tile ({}, {})", region.name, at.row, at.column);
+    return part;
+  }
+
   // Each tile as a region of its own, with where it lies in the whole matrix.
   template <typename Visit>
   void for_each_tile(Shape whole, const Visit& visit) const {
     const Shape count{whole.rows / tile.rows, whole.columns / tile.columns};
     oracle::for_each_coordinate(count, [&](Coordinate at) {
-      Region part = region.rows(at.row * tile.rows, tile.rows);
-      part.first.offset += at.column * kMatrixAlignment;
-      part.shape = tile;
-      part.name = fmt::format("{}, tile ({}, {})", region.name, at.row, at.column);
-      visit(part, Coordinate{at.row * tile.rows, at.column * tile.columns});
+      visit(tile_at(at), Coordinate{at.row * tile.rows, at.column * tile.columns});
     });
   }
   void put(Data& data, const Matrix& values) const {
@@ -89,7 +93,12 @@ void plan_gemm(Plan& plan, const Gemm& test) {
     c.put(data, *product.addend);
     const Matrix result = exact_product(product);
     c.for_each_tile(result.shape, [&](const Region& part, Coordinate at) {
-      data.expect(part, same_values(block(result, at, c.tile)));
+      Inputs inputs = {element_of(part)};
+      for (std::uint32_t k = 0; k < test.tiles.k; ++k) {
+        inputs.push_back(row_of(a.tile_at({at.row / c.tile.rows, k})));
+        inputs.push_back(column_of(b.tile_at({k, at.column / c.tile.columns})));
+      }
+      data.expect(part, same_values(block(result, at, c.tile)), std::move(inputs));
     });
   });
 }

@@ -53,7 +53,8 @@ void expect_mapping(Plan& plan, const Region& source, const Region& result,
   plan.data([=](Data& data) {
     const Matrix values = distinct_values(data.random(), source.type, source.shape);
     data.put(source, values);
-    data.expect(result, converted(transposes ? transposed(values) : values, result.type));
+    data.expect(result, converted(transposes ? transposed(values) : values, result.type),
+                {(transposes ? mirrored_element_of : element_of)(source, 0)});
   });
 }
 
@@ -69,7 +70,7 @@ void plan_splat(Plan& plan, const MatrixType& type) {
   const Region result = plan.output("result", type.component, type.shape);
   plan.store(result, plan.shader().splat("filled", type, kernel::constant(type.component, 3)));
   plan.data([=](Data& data) {
-    data.expect(result, same_bits(oracle::filled(result.type, result.shape, 3)));
+    data.expect(result, same_bits(oracle::filled(result.type, result.shape, 3)), {});
   });
 }
 
@@ -127,7 +128,7 @@ void plan_coordinates(Plan& plan, const MatrixType& type) {
         marks.offset_parameter + element(at, 0) * marks.stride_parameter + element(at, 1) * 4, 1);
   });
   plan.data(
-      [=](Data& data) { data.expect(marks, same_bits(oracle::filled(U32, marks.shape, 1))); });
+      [=](Data& data) { data.expect(marks, same_bits(oracle::filled(U32, marks.shape, 1)), {}); });
 }
 
 void add_elements(Ladder& ladder) {
@@ -173,7 +174,8 @@ void plan_accumulate(Plan& plan, Shape shape) {
     const Accumulation terms = accumulation(data.random(), F16, shape, 1);
     data.put(start, terms.start);
     data.put(addend, terms.addends.front());
-    data.expect(result, same_values(exact_sum(terms.start, terms.addends)));
+    data.expect(result, same_values(exact_sum(terms.start, terms.addends)),
+                {element_of(start), element_of(addend)});
   });
 }
 
@@ -182,7 +184,7 @@ void plan_accumulator_layout(Plan& plan) {
   plan.shader().store(answer.buffer.bound, answer.offset_parameter,
                       plan.shader().accumulator_layout("use"));
   plan.data([=](Data& data) {
-    data.expect(answer, oracle::uniformly(U32, answer.shape, {.low = 0, .high = 1}));
+    data.expect(answer, oracle::uniformly(U32, answer.shape, {.low = 0, .high = 1}), {});
   });
 }
 

@@ -26,7 +26,7 @@ void plan_conversion(Plan& plan, const VectorProduct& product) {
   plan.data([=](Data& data) {
     const Matrix values = distinct_values(data.random(), idle.type, idle.shape);
     data.put(idle, values);
-    data.expect(idle, same_bits(values));
+    data.expect(idle, same_bits(values), {element_of(idle)});
   });
 }
 

@@ -105,7 +105,9 @@ class PerThread {
     drawn(data, x_, quantised_ ? 9 : kLargestInput);
     for (const Region& weights : {w1_, w2_}) drawn(data, weights, quantised_ ? 9 : 1);
     for (const Region& bias : {b1_, b2_}) drawn(data, bias, kLargestBias);
-    data.expect(y_, same_values(forward(data).y), {.rule = Rule::MatVecBias});
+    data.expect(y_, same_values(forward(data).y),
+                {row_of(x_), row_for_column(w2_), column_of(b2_), all_of(b1_), all_of(w1_)},
+                {.rule = Rule::MatVecBias});
   }
 
   // Of the Huber loss, whose derivative is the error, clamped.
@@ -144,6 +146,8 @@ class PerThread {
       const auto expect = [&](const Region& region, const Matrix& a, const Matrix& b, Rule rule) {
         data.expect(region,
                     same_values(exact_product({a, b, F16, drawn(data, region, kLargestBias)})),
+                    {element_of(region), all_of(b1_), all_of(b2_), all_of(w1_), all_of(w2_),
+                     all_of(x_), all_of(target)},
                     {.rule = rule});
       };
       const Matrix ones = filled(F16, {1, kSamples}, 1);
@@ -204,10 +208,15 @@ void plan_batches(Plan& plan, MatrixScope scope, Shape tile, Task task) {
     for (std::uint32_t batch = 0; batch < kBatches; ++batch) {
       const Matrix h = clamped(exact_product({drawn(data, x, 1, batch), first, F16}), 0, kNoLimit);
       const Matrix out = exact_product({h, second, F16, drawn(data, bias, kLargestBias, batch)});
-      data.expect(y, same_values(retyped(out, F32)), {batch, "", Rule::MultiplyAccumulate});
+      data.expect(y, same_values(retyped(out, F32)),
+                  {row_of(x, batch), column_of(w2), element_of(bias, batch), all_of(w1)},
+                  {batch, "", Rule::MultiplyAccumulate});
       steps.push_back(exact_product({transposed(h), clamped(out, -1, 1), F16}));
     }
-    if (dw2) data.expect(*dw2, same_values(exact_sum(drawn(data, *dw2, kLargestBias), steps)));
+    if (!dw2) return;
+    const Inputs inputs = with_each({element_of(*dw2), column_of(w2), all_of(w1)}, column_of, bias);
+    data.expect(*dw2, same_values(exact_sum(drawn(data, *dw2, kLargestBias), steps)),
+                with_each(inputs, all_of, x));
   });
 }
 

@@ -205,7 +205,7 @@ void plan_accumulate(Plan& plan, MatrixScope scope, ComponentType from, Componen
     plant_non_finite(data.random(), second);
     data.put(start, first);
     data.put(addend, second);
-    data.expect(result, bounded_sum(first, second));
+    data.expect(result, bounded_sum(first, second), {element_of(start), element_of(addend)});
   });
 }
 

@@ -55,11 +55,11 @@ struct Contention {
 };
 
 void expect_total(Data& data, const Contention& test, const Region& total,
-                  const std::vector<Matrix>& addends) {
+                  const std::vector<Matrix>& addends, Inputs inputs) {
   const Matrix start =
       oracle::matrix_of(test.type, test.shape, [&](Coordinate at) { return test.start(at); });
   data.put(total, start);
-  data.expect(total, same_values(exact_sum(start, addends)));
+  data.expect(total, same_values(exact_sum(start, addends)), std::move(inputs));
 }
 
 std::vector<Matrix> addends_of(const Contention& test) {
@@ -86,7 +86,7 @@ void plan_matrices(Plan& plan, const Contention& test) {
   plan.data([=](Data& data) {
     const std::vector<Matrix> addends = addends_of(test);
     for (std::uint32_t i = 0; i < addends.size(); ++i) data.put(addend, addends[i], i);
-    expect_total(data, test, total, addends);
+    expect_total(data, test, total, addends, with_each({element_of(total)}, element_of, addend));
   });
 }
 
@@ -99,7 +99,7 @@ void plan_vectors(Plan& plan, const Contention& test) {
     data.put(addend, oracle::matrix_of(test.type, addend.shape, [&](Coordinate at) {
                return test.addend(at.row, {0, at.column});
              }));
-    expect_total(data, test, total, addends_of(test));
+    expect_total(data, test, total, addends_of(test), {element_of(total), column_of(addend)});
   });
 }
 

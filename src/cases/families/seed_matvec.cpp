@@ -46,9 +46,13 @@ void plan_matvec(Plan& plan, const MatVec& test) {
     data.put(matrix, test.matrix);
     data.put(vector, test.vector);
     if (bias) data.put(*bias, *test.bias);
+    Inputs inputs = {row_for_column(matrix), row_of(vector)};
+    if (bias) inputs.push_back(element_of(*bias));
     const Matrix factor = test.narrows() ? converted_uniquely(test.vector, I8) : test.vector;
-    data.expect(result, exact_product({factor, transposed(test.matrix), test.result, test.bias},
-                                      data.latitude()));
+    data.expect(
+        result,
+        exact_product({factor, transposed(test.matrix), test.result, test.bias}, data.latitude()),
+        std::move(inputs));
   });
 }
 

@@ -40,7 +40,8 @@ void plan_value(Plan& plan, const MatrixType& type, Lanes lanes) {
     Matrix given = retyped(distinct_values(data.random(), type.component, values.shape), scalar);
     for (std::uint32_t i = 0; i < count; ++i) {
       if (lanes == Lanes::Uniform) given.set({i, 1}, given.at({i, 0}));
-      data.expect(result, filled_with(result, scalar, given.bits_at({i, 0})), {.index = i});
+      data.expect(result, filled_with(result, scalar, given.bits_at({i, 0})),
+                  {block_of(values, {{i, 0}, {1, 2}})}, {.index = i});
     }
     data.put(values, given);
   });
@@ -77,7 +78,7 @@ void plan_constants(Plan& plan, const MatrixType& type) {
   }
   plan.data([=](Data& data) {
     for (std::uint32_t i = 0; i < count; ++i) {
-      data.expect(result, filled_with(result, scalar, encode(scalar, Number(constants[i]))),
+      data.expect(result, filled_with(result, scalar, encode(scalar, Number(constants[i]))), {},
                   {.index = i, .label = fmt::format("Splat({})", constants[i])});
     }
   });
@@ -151,6 +152,7 @@ void plan_conversion(Plan& plan, const MatrixType& type, ComponentType from, Pro
     data.put(values, given);
     for (std::uint32_t i = 0; i < kProbesPerSource; ++i) {
       data.expect(result, filled_with(result, from, given.bits[i]),
+                  {block_of(values, {{0, i}, {1, 1}})},
                   {i, "Splat of " + oracle::describe(from, given.bits[i]),
                    conversion_rule(from, type.component)});
     }

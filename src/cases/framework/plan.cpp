@@ -61,6 +61,10 @@ std::uint64_t most_vague_elements(const std::vector<oracle::AcceptableMatrix>& a
 
 }  // namespace
 
+std::string Region::name_of(std::uint32_t index) const {
+  return count > 1 ? fmt::format("{}[{}]", name, index) : name;
+}
+
 oracle::Placement Region::placement(std::uint32_t index) const {
   if (index >= count) throw CaseError(fmt::format("{} has no matrix {}", name, index));
   return {first.offset + std::uint64_t{index} * pitch, first.stride, first.layout};
@@ -111,27 +115,27 @@ Bytes& Data::bytes(Buffer buffer) {
   return job_.buffers[index_of(buffer.id)].bytes;
 }
 
-void Data::expect(const Region& region, oracle::AcceptableMatrix result, const Check& check) {
+void Data::expect(const Region& region, oracle::AcceptableMatrix result, Inputs inputs,
+                  const Check& check) {
   std::vector<oracle::AcceptableMatrix> alternatives;
   alternatives.push_back(std::move(result));
-  expect_one_of(region, std::move(alternatives), check);
+  expect_one_of(region, std::move(alternatives), std::move(inputs), check);
 }
 
 void Data::expect_one_of(const Region& region, std::vector<oracle::AcceptableMatrix> alternatives,
-                         const Check& check) {
+                         Inputs inputs, const Check& check) {
   if (alternatives.empty()) throw CaseError(region.name + " has no legal result");
   for (const auto& result : alternatives) require_fit(region, result.type, result.shape);
-  std::string label =
-      region.count > 1 ? fmt::format("{}[{}]", region.name, check.index) : region.name;
+  std::string label = region.name_of(check.index);
   if (!check.label.empty()) label += " (" + check.label + ")";
   Vagueness& tally =
       sets_[region.name + (check.data_set.empty() ? "" : " (" + check.data_set + ")")];
   tally.elements += region.shape.elements();
   tally.vague += most_vague_elements(alternatives);
   expected(region.readback)
-      .results.push_back({std::move(label),
-                          std::string(text_of(check.rule.value_or(rule_)).sentence),
-                          region.placement(check.index), std::move(alternatives)});
+      .results.push_back(
+          {std::move(label), std::string(text_of(check.rule.value_or(rule_)).sentence),
+           region.placement(check.index), std::move(alternatives), std::move(inputs)});
 
   // The specification fixes neither the rest of a packed vector's last word, nor what a layout
   // conversion leaves between rows.

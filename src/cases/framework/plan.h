@@ -10,6 +10,7 @@
 
 #include "caps/requirements.h"
 #include "cases/framework/allowances.h"
+#include "cases/framework/inputs.h"
 #include "cases/framework/result.h"
 #include "cases/framework/rule.h"
 #include "job/job.h"
@@ -65,6 +66,8 @@ struct Region {
   Expr stride_parameter = 0;
   Expr pitch_parameter = 0;
 
+  // "a", or "a[2]" if it holds several matrices.
+  std::string name_of(std::uint32_t index) const;
   oracle::Placement placement(std::uint32_t index = 0) const;
   kernel::Place place(const Expr& index = 0) const;
   Expr vector_offset(const Expr& index = 0) const;
@@ -95,9 +98,11 @@ class Data {
   oracle::Matrix initial(const Region& region, std::uint32_t index = 0) const;
   Bytes& bytes(Buffer buffer);
 
-  void expect(const Region& region, oracle::AcceptableMatrix result, const Check& check = {});
+  // `inputs` must name all that the result depends on. A constant has none.
+  void expect(const Region& region, oracle::AcceptableMatrix result, Inputs inputs,
+              const Check& check = {});
   void expect_one_of(const Region& region, std::vector<oracle::AcceptableMatrix> alternatives,
-                     const Check& check = {});
+                     Inputs inputs, const Check& check = {});
   void relate(Buffer buffer, Rule rule,
               std::function<std::vector<oracle::Difference>(ByteSpan buffer)> violations);
   // These bytes may hold anything, unless a result covers them.

@@ -29,13 +29,13 @@ struct ShaderTest {
   std::function<void(Plan&)> plan;
 };
 
-struct Finding {
+struct CapabilityResult {
   Status status = Status::Pass;
   std::string reason;
 };
 
 // Only questions the device. A QueryFailure fails the case.
-using CapabilityTest = std::function<Finding(const caps::Capabilities&)>;
+using CapabilityTest = std::function<CapabilityResult(const caps::Capabilities&)>;
 
 struct Procedure {
   std::variant<ShaderTest, CapabilityTest> kind;

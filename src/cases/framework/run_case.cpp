@@ -59,10 +59,11 @@ class CaseRun {
   }
 
   void ask() {
-    Finding finding = std::get<CapabilityTest>(test_.procedure->kind)(device_.capabilities());
-    if (finding.status == Status::Fail) result_.stage = Stage::Caps;
-    result_.status = finding.status;
-    result_.reason = std::move(finding.reason);
+    CapabilityResult answer =
+        std::get<CapabilityTest>(test_.procedure->kind)(device_.capabilities());
+    if (answer.status == Status::Fail) result_.stage = Stage::Caps;
+    result_.status = answer.status;
+    result_.reason = std::move(answer.reason);
   }
 
   void run_shaders() {
@@ -111,7 +112,10 @@ class CaseRun {
   void judge_execution(const TestJob& test_job, job::Execution execution) {
     for (const std::string& operation : execution.emulated) add_once(result_.emulated, operation);
     std::vector<Bytes> buffers = judged_buffers(test_job, std::move(execution));
-    std::vector<oracle::Mismatch> mismatches = judge(test_job.expectation, buffers);
+    std::vector<ByteSpan> initial;
+    initial.reserve(test_job.job.buffers.size());
+    for (const job::Buffer& buffer : test_job.job.buffers) initial.emplace_back(buffer.bytes);
+    std::vector<oracle::Mismatch> mismatches = judge(test_job.expectation, buffers, initial);
     if (mismatches.empty()) return;
     if (!fail_launch(test_job, Stage::Result, summary(mismatches.front()))) return;
     if (auto shader = device_.driver_shader(dispatch_of(test_job))) {

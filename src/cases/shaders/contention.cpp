@@ -123,7 +123,16 @@ Matrix before_conversion(Random& random, const Matrix& addend, ComponentType typ
 struct Operand {
   Expr value;
   std::function<std::vector<Matrix>(Data&, std::uint32_t count)> fill;
+  Inputs inputs;  // Of an element of what is added.
 };
+
+// A few contenders do not reach all the addends.
+Region used(Region addends, const Contention& test) {
+  const std::uint32_t count = std::min(kAddends, test.contenders);
+  if (addends.holds_vectors) return addends.rows(0, count);
+  addends.count = count;
+  return addends;
+}
 
 Operand matrix_operand(Plan& plan, const Contention& test, const Expr& which) {
   const Region region = plan.input("addend", test.source.value_or(test.type.component),
@@ -139,13 +148,15 @@ Operand matrix_operand(Plan& plan, const Contention& test, const Expr& which) {
                        i);
             }
             return addends;
-          }};
+          },
+          with_each({}, element_of, used(region, test))};
 }
 
 Operand vector_operand(Plan& plan, const Contention& test, const Expr& which) {
   const Region region =
       plan.input_vectors("addend", {test.type.component, test.type.shape.columns}, kAddends);
-  return {plan.load_vector(region, which), [=](Data& data, std::uint32_t count) {
+  return {plan.load_vector(region, which),
+          [=](Data& data, std::uint32_t count) {
             const Matrix rows = terms(data.random(), test, region.shape);
             data.put(region, rows);
             std::vector<Matrix> addends;
@@ -154,7 +165,8 @@ Operand vector_operand(Plan& plan, const Contention& test, const Expr& which) {
               addends.push_back(block(rows, {i, 0}, test.type.shape));
             }
             return addends;
-          }};
+          },
+          {column_of(used(region, test))}};
 }
 
 Operand outer_operand(Plan& plan, const Contention& test, const Expr& which) {
@@ -181,7 +193,8 @@ Operand outer_operand(Plan& plan, const Contention& test, const Expr& which) {
                   [&](Coordinate at) { return u.at({i, at.row}) * v.at({i, at.column}); }));
             }
             return addends;
-          }};
+          },
+          {column_for_row(used(left, test)), column_of(used(right, test))}};
 }
 
 Operand operand_of(Plan& plan, const Contention& test, const Expr& which) {
@@ -205,8 +218,35 @@ void allow_padding(Data& data, const Geometry& at, const Region& total, std::uin
   }
 }
 
+// Which element of an addend at this place lands on this element of the total.
+std::optional<Coordinate> landing_on(const Geometry& at, bool by_columns, std::uint32_t place,
+                                     Coordinate element) {
+  if (by_columns) std::swap(element.row, element.column);
+  const std::uint32_t byte = (element.row * at.canvas().columns + element.column) * at.element;
+  if (byte < place * at.step) return std::nullopt;
+  const std::uint32_t within = byte - place * at.step;
+  const Coordinate in{within / at.stride, within % at.stride / at.element};
+  if (in.row >= at.lines.rows || in.column >= at.lines.columns) return std::nullopt;
+  return by_columns ? Coordinate{in.column, in.row} : in;
+}
+
+Inputs inputs_of_total(const Contention& test, const Region& total, const Inputs& of_addends) {
+  const Geometry at = geometry_of(test, test.spread);
+  const bool by_columns = test.layout == MatrixLayout::ColMajor;
+  Inputs inputs = {element_of(total)};
+  for (std::uint32_t place = 0; place < std::min(at.places, test.contenders); ++place) {
+    for (const oracle::Input& input : of_addends) {
+      inputs.emplace_back(input).part = [=, part = input.part](Coordinate element) {
+        const std::optional<Coordinate> in = landing_on(at, by_columns, place, element);
+        return in ? part(*in) : oracle::Block();
+      };
+    }
+  }
+  return inputs;
+}
+
 void expect_total(Data& data, const Contention& test, const Region& total,
-                  const std::vector<Matrix>& addends) {
+                  const std::vector<Matrix>& addends, const Inputs& of_addends) {
   const Geometry at = geometry_of(test, test.spread);
   const auto by_lines = [&](const Matrix& matrix) {
     return test.layout == MatrixLayout::ColMajor ? transposed(matrix) : matrix;
@@ -233,7 +273,7 @@ void expect_total(Data& data, const Contention& test, const Region& total,
   if (test.addend == Addend::Vector) {
     allow_padding(data, at, total, std::min(at.places, test.contenders), expected);
   }
-  data.expect(total, std::move(expected));
+  data.expect(total, std::move(expected), inputs_of_total(test, total, of_addends));
 }
 
 // Who takes part in one group.
@@ -287,8 +327,9 @@ void plan_contention(Plan& plan, const Contention& test) {
     } else {
       shader.interlocked_accumulate(operand.value, place, test.type.component);
     }
-    plan.data([=, fill = operand.fill](Data& data) {
-      expect_total(data, test, total, fill(data, std::min(kAddends, test.contenders)));
+    plan.data([=](Data& data) {
+      expect_total(data, test, total, operand.fill(data, std::min(kAddends, test.contenders)),
+                   operand.inputs);
     });
   });
   memory.write_back();

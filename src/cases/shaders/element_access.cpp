@@ -29,7 +29,7 @@ class Walk {
     plan.data([record = record_](Data& data) {
       const Matrix none = oracle::filled(U32, record.shape, ~0U);
       data.put(record, none);
-      data.expect(record, same_bits(none),
+      data.expect(record, same_bits(none), {},
                   {.label = "the thread, index, row and column of a wrong element, if any",
                    .rule = Rule::GetCoordinate});
     });
@@ -90,7 +90,7 @@ void plan_get(Plan& plan, const ElementAccess& test) {
     for (std::uint32_t i = 0; i < count; ++i) {
       const Matrix values = moved_values(data.random(), source.type, source.shape, test.values);
       data.put(source, values, i);
-      data.expect(result, unchanged(values), {.index = i});
+      data.expect(result, unchanged(values), {element_of(source, i)}, {.index = i});
     }
   });
 }
@@ -131,13 +131,15 @@ void plan_set(Plan& plan, const ElementAccess& test) {
       data.put(source, before, i);
       data.put(fresh, after, i);
       oracle::AcceptableMatrix mixed = unchanged(after);
-      data.expect(whole, mixed, {.index = i});
+      data.expect(whole, mixed, {element_of(fresh, i)}, {.index = i});
       oracle::for_each_coordinate(source.shape, [&](Coordinate at) {
         if ((at.row + at.column) % 2 == 0) return;
         mixed.at(at) = oracle::Acceptable::exactly(before.bits_at(at));
       });
-      data.expect(half, std::move(mixed), {.index = i});
-      data.expect(original, same_bits(before), {.index = i, .rule = Rule::MatrixIsValue});
+      data.expect(half, std::move(mixed), {element_of(source, i), element_of(fresh, i)},
+                  {.index = i});
+      data.expect(original, same_bits(before), {element_of(source, i)},
+                  {.index = i, .rule = Rule::MatrixIsValue});
     }
   });
 }

@@ -168,11 +168,15 @@ void plan_product(Plan& plan, const MatrixProduct& product, const Sampler& sampl
       data.put(a, sample.operands.a, index);
       data.put(b, sample.operands.b, index);
       if (addend) data.put(*addend, *sample.operands.addend, index);
-      data.expect(result, std::move(sample.result),
+      Inputs inputs = {row_of(a, index), column_of(b, index)};
+      if (addend) inputs.push_back(element_of(*addend, index));
+      data.expect(result, std::move(sample.result), std::move(inputs),
                   {index, sample.label, sample.rule, sample.label});
       if (copies.empty()) continue;
-      data.expect(copies[0], same_bits(sample.operands.a), {index, "", Rule::MatrixIsValue});
-      data.expect(copies[1], same_bits(sample.operands.b), {index, "", Rule::MatrixIsValue});
+      data.expect(copies[0], same_bits(sample.operands.a), {element_of(a, index)},
+                  {index, "", Rule::MatrixIsValue});
+      data.expect(copies[1], same_bits(sample.operands.b), {element_of(b, index)},
+                  {index, "", Rule::MatrixIsValue});
     }
   });
 }
@@ -217,10 +221,12 @@ void plan_product(Plan& plan, const VectorProduct& product, const Sampler& sampl
       data.put(matrix, transposed(operands.b), index);
       data.put(of_group(input),
                narrows ? unconverted(data.random(), operands.a, input.type) : operands.a);
+      Inputs inputs = {row_for_column(matrix, index), row_of(of_group(input))};
       if (bias) {
         data.put(of_group(*bias), stored_bias(data.random(), *operands.addend, result.type));
+        inputs.push_back(element_of(of_group(*bias)));
       }
-      data.expect(of_group(result), std::move(sample.result),
+      data.expect(of_group(result), std::move(sample.result), std::move(inputs),
                   {0, fmt::format("group {}, {}; a row is a thread", index, sample.label),
                    sample.rule, sample.label});
     }
@@ -253,7 +259,9 @@ void plan_product(Plan& plan, const OuterProduct& product, const Sampler& sample
     data.put(left, transposed(sample.operands.a));
     data.put(right, sample.operands.b);
     data.put(total, *sample.operands.addend);
-    data.expect(total, std::move(sample.result), {0, sample.label, sample.rule, sample.label});
+    data.expect(total, std::move(sample.result),
+                {column_for_row(left), column_of(right), element_of(total)},
+                {0, sample.label, sample.rule, sample.label});
   });
 }
 

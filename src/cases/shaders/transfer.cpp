@@ -82,7 +82,7 @@ void plan_transfer(Plan& plan, const Transfer& test, Movers movers) {
     for (std::uint32_t i = 0; i < source.count; ++i) {
       const Matrix values = moved_values(data.random(), source.type, source.shape, test.values);
       data.put(source, values, i);
-      data.expect(result, unchanged(values), {.index = i});
+      data.expect(result, unchanged(values), {element_of(source, i)}, {.index = i});
     }
   });
 }

@@ -244,6 +244,12 @@ function drawMismatch(mismatch) {
     mismatch.rows && drawHeatMap(mismatch),
     element("table.mono", {}, row("th", ["at", "expected", "actual"]),
       mismatch.first.map((one) => row("td", one.map(text)))),
+    mismatch.figures && element("p.faint", {}, text(mismatch.figures)),
+    mismatch.inputs && [
+      element("p.faint", {}, "Inputs of the first:"),
+      mismatch.inputs.map(([place, values]) =>
+        element("p.mono.input", {}, element("span.faint", {}, `${text(place)}: `), text(values)))
+    ],
     element("p", {}, element("span.faint", {}, "Rule: "), text(mismatch.rule)));
 }
 

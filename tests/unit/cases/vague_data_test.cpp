@@ -20,7 +20,7 @@ void make_job(ComponentType type, std::uint32_t terms) {
     const Region result = plan.output("result", type, {1, 1});
     plan.data([=](Data& data) {
       const oracle::Matrix factors = oracle::filled(type, {1, terms}, 1 + 0x1p-7);
-      data.expect(result, oracle::bounded_product({factors, transposed(factors), type}),
+      data.expect(result, oracle::bounded_product({factors, transposed(factors), type}), {},
                   {.data_set = "long"});
     });
   };

@@ -1,4 +1,4 @@
-#include "pipeline/figures.h"
+#include "oracle/figures.h"
 
 #include <fmt/core.h>
 
@@ -9,15 +9,13 @@
 
 #include "oracle/encoding.h"
 
-namespace tilecheck::pipeline {
+namespace tilecheck::oracle {
 namespace {
-
-using oracle::Bits;
 
 // Infinite if either is not finite, unless both are the same.
 double error_of(ComponentType type, Bits actual_bits, Bits expected_bits) {
-  const oracle::Number actual = oracle::decode(type, actual_bits);
-  const oracle::Number expected = oracle::decode(type, expected_bits);
+  const Number actual = decode(type, actual_bits);
+  const Number expected = decode(type, expected_bits);
   if (actual == expected || (actual.is_nan() && expected.is_nan())) return 0;
   if (!actual.is_finite() || !expected.is_finite()) return std::numeric_limits<double>::infinity();
   // A double would round the operands.
@@ -25,19 +23,24 @@ double error_of(ComponentType type, Bits actual_bits, Bits expected_bits) {
     return static_cast<double>(actual > expected ? actual_bits - expected_bits
                                                  : expected_bits - actual_bits);
   }
-  return std::min(std::abs(oracle::to_double(actual) - oracle::to_double(expected)),
+  return std::min(std::abs(to_double(actual) - to_double(expected)),
                   std::numeric_limits<double>::max());
 }
 
 }  // namespace
 
 void FigureTally::add(std::string_view name, ByteSpan actual, ByteSpan expected) {
+  add(actual, expected, [&](std::size_t index) { return fmt::format("{}[{}]", name, index); });
+}
+
+void FigureTally::add(ByteSpan actual, ByteSpan expected,
+                      const std::function<std::string(std::size_t index)>& place) {
   const std::size_t width = size_of(type_);
   const Bits magnitude = ~Bits{0} >> (65 - 8 * width);
-  const Bits largest = is_float(type_) ? oracle::encode(type_, oracle::largest(type_)) : magnitude;
+  const Bits most = is_float(type_) ? encode(type_, largest(type_)) : magnitude;
   const auto count_unless_finite = [&](Bits bits, NotFinite& counts) {
-    if ((bits & magnitude) <= largest) return true;
-    ++(oracle::decode(type_, bits).is_nan() ? counts.nans : counts.infinities);
+    if ((bits & magnitude) <= most) return true;
+    ++(decode(type_, bits).is_nan() ? counts.nans : counts.infinities);
     return false;
   };
   struct Worst {
@@ -67,9 +70,8 @@ void FigureTally::add(std::string_view name, ByteSpan actual, ByteSpan expected)
     worst = {at / width, got, wanted};
   }
   if (!worst) return;
-  figures_.worst = {fmt::format("{}[{}]", name, worst->index),
-                    oracle::describe(type_, worst->expected),
-                    oracle::describe(type_, worst->actual)};
+  figures_.worst = {place(worst->index), describe(type_, worst->expected),
+                    describe(type_, worst->actual)};
 }
 
 Figures FigureTally::figures() const {
@@ -81,4 +83,4 @@ Figures FigureTally::figures() const {
   return figures;
 }
 
-}  // namespace tilecheck::pipeline
+}  // namespace tilecheck::oracle

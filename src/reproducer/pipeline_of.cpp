@@ -1,0 +1,195 @@
+#include "reproducer/pipeline_of.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "pipeline/outputs.h"
+#include "support/add_once.h"
+#include "support/ids.h"
+
+namespace tilecheck::reproducer {
+namespace {
+
+using oracle::ExpectedBuffer;
+using oracle::ExpectedResult;
+using pipeline::BufferIndex;
+using pipeline::Format;
+using pipeline::ListedElements;
+
+// As text, this stays well inside the limit on a file's size.
+constexpr std::uint64_t kMaxListedBytes = 1 << 20;
+
+// Neighbours that accept the same values become one item.
+void append_element(std::vector<ListedElements>& elements, ListedElements next) {
+  if (!elements.empty()) {
+    auto& [offset, count, format, any_of] = elements.back();
+    if (offset + std::uint64_t{count} * size_of(format) == next.offset && format == next.format &&
+        any_of == next.any_of) {
+      ++count;
+      return;
+    }
+  }
+  elements.push_back(std::move(next));
+}
+
+std::vector<ListedElements> open_elements(const ExpectedBuffer& buffer,
+                                          const oracle::LegalBytes& legal) {
+  std::vector<ListedElements> elements;
+  for (const ExpectedResult& result : buffer.results) {
+    const oracle::AcceptableMatrix& first = result.alternatives.front();
+    oracle::for_each_coordinate(first.shape, [&](Coordinate at) {
+      const std::uint64_t offset = oracle::address(first.type, result.placement, at);
+      if (legal.unique[offset]) return;
+      ListedElements element{.offset = offset, .format = pipeline::number_format(first.type)};
+      for (const auto& other : result.alternatives) add_once(element.any_of, other.at(at));
+      append_element(elements, std::move(element));
+    });
+  }
+  return elements;
+}
+
+template <typename Predicate>
+std::uint64_t count_values(ComponentType type, ByteSpan bytes, const Predicate& wanted) {
+  std::uint64_t count = 0;
+  for (std::size_t at = 0; at < bytes.size(); at += size_of(type)) {
+    if (wanted(oracle::decode(type, oracle::read_element(type, bytes, at)))) ++count;
+  }
+  return count;
+}
+
+// Whether the open elements are just the zeros and NaNs, open only in sign and payload. That is
+// upstream's BufferFloatULP with no steps.
+bool is_equality_of_numbers(Format format, ByteSpan legal,
+                            const std::vector<ListedElements>& open) {
+  const ComponentType type = component_of(format);
+  if (!is_float(type)) return false;
+  std::uint64_t listed = 0;
+  for (const ListedElements& elements : open) {
+    const oracle::Acceptable& set = elements.any_of.front();
+    if (component_of(elements.format) != type || elements.any_of.size() != 1 ||
+        set != oracle::Acceptable::same_value(type, set.low)) {
+      return false;
+    }
+    listed += elements.count;
+  }
+  return listed == count_values(type, legal, [](const oracle::Number& value) {
+           return value.is_zero() || value.is_nan();
+         });
+}
+
+Format bits_format(ByteSpan bytes) {
+  return bytes.size() % 4 == 0 ? Format::Hex32 : Format::Hex8;
+}
+
+// The format of upstream's that shows the results best, and loses no bit of the buffer.
+Format result_format(const ExpectedBuffer& buffer, ByteSpan legal) {
+  if (buffer.results.empty()) return bits_format(legal);
+  const ComponentType type = buffer.results.front().alternatives.front().type;
+  const bool is_uniform = std::ranges::all_of(buffer.results, [&](const ExpectedResult& result) {
+    return result.alternatives.front().type == type && result.placement.offset % size_of(type) == 0;
+  });
+  if (!is_uniform || legal.size() % size_of(type) != 0) return bits_format(legal);
+  if (size_of(type) == 1) return Format::Hex8;
+  if (type == ComponentType::BFloat16) return Format::Hex16;
+  if (type == ComponentType::F16) return Format::Float16;
+  const auto is_nan = [](const oracle::Number& value) { return value.is_nan(); };
+  const bool has_payloads =
+      count_values(type, buffer.initial, is_nan) + count_values(type, legal, is_nan) != 0;
+  return has_payloads ? bits_format(legal) : pipeline::number_format(type);
+}
+
+// The pipeline's first buffers are the job's, in their order.
+class Translation {
+ public:
+  JobAsPipeline of(const job::Job& job, const oracle::Expectation& expectation) && {
+    for (const job::Buffer& buffer : job.buffers) {
+      add_buffer(buffer.name, bits_format(buffer.bytes), buffer.bytes);
+    }
+    for (const job::Step& step : job.steps) {
+      std::visit([this](const auto& kind) { add_step(kind); }, step);
+    }
+    for (const ExpectedBuffer& judged : expectation.buffers) add_result(judged);
+    return std::move(made_);
+  }
+
+ private:
+  BufferIndex add_buffer(std::string_view wanted_name, Format format, const Bytes& bytes) {
+    pipeline::Buffer buffer{
+        .name = pipeline::file_stem(wanted_name), .format = format, .size = bytes.size()};
+    while (!names_.insert(buffer.name).second) buffer.name += '_';
+    if (listed_bytes_ + bytes.size() <= kMaxListedBytes) {
+      listed_bytes_ += bytes.size();
+      buffer.source = std::vector<Bytes>{bytes};
+    } else {
+      buffer.source = pipeline::DataFile{buffer.name + ".bin"};
+      made_.data_files[buffer.name + ".bin"] = bytes;
+    }
+    return append<BufferIndex>(made_.pipeline.buffers, std::move(buffer));
+  }
+
+  void add_step(const job::Dispatch& dispatch) {
+    const auto arguments = std::make_shared<pipeline::Arguments>();
+    std::vector<pipeline::Resource>& set = arguments->sets.emplace_back();
+    for (const auto& [place, view, kind] : dispatch.bindings) {
+      if (view.kind == program::ResourceKind::Constant) {
+        made_.pipeline.buffers[index_of(view.buffer)].format = Format::UInt32;
+      }
+      set.push_back({.buffer = static_cast<BufferIndex>(view.buffer),
+                     .type = pipeline::ResourceType{place.resource_class, view.kind},
+                     .place = pipeline::AtRegister{place.space, place.number},
+                     .offset = view.offset,
+                     .length = view.length});
+    }
+    made_.pipeline.steps.emplace_back(pipeline::Dispatch{
+        .entry_point = "main", .arguments = arguments, .groups = dispatch.groups});
+  }
+
+  void add_step(const job::LayoutConversion& conversion) {
+    const auto place = [this](const job::MatrixInBuffer& matrix) {
+      if (is_optimal(matrix.layout)) sized_by_device_.insert(index_of(matrix.buffer));
+      return pipeline::MatrixPlace{static_cast<BufferIndex>(matrix.buffer), matrix.offset,
+                                   matrix.layout, matrix.stride};
+    };
+    made_.pipeline.steps.emplace_back(
+        pipeline::LayoutConversion{conversion.component, conversion.shape, place(conversion.source),
+                                   place(conversion.destination)});
+  }
+
+  void add_result(const ExpectedBuffer& judged) {
+    for (const oracle::Relation& relation : judged.relations) made_.unchecked.insert(relation.rule);
+    for (const ExpectedResult& result : judged.results) {
+      if (result.alternatives.size() == 1) continue;
+      made_.unchecked.insert("A result fits one of its legal alternatives as a whole.");
+    }
+    const oracle::LegalBytes legal = oracle::legal_bytes(judged);
+    const Format format = result_format(judged, legal.bytes);
+    made_.pipeline.buffers[judged.buffer].format = format;
+    pipeline::Result result{.label = made_.pipeline.buffers[judged.buffer].name,
+                            .actual = static_cast<BufferIndex>(judged.buffer)};
+    result.expected = add_buffer(result.label + "_expected", format, legal.bytes);
+    if (sized_by_device_.contains(judged.buffer)) result.length = legal.bytes.size();
+
+    std::vector<ListedElements> open = open_elements(judged, legal);
+    if (open.empty()) {
+      result.rule = pipeline::ExactRule{};
+    } else if (is_equality_of_numbers(format, legal.bytes, open)) {
+      result.rule = pipeline::UlpRule{.subnormals_may_flush = false};
+    } else {
+      result.rule = pipeline::AlternativesRule{std::move(open)};
+    }
+    made_.pipeline.results.push_back(std::move(result));
+  }
+
+  std::set<std::string> names_;
+  std::set<std::size_t> sized_by_device_;
+  std::uint64_t listed_bytes_ = 0;
+  JobAsPipeline made_;
+};
+
+}  // namespace
+
+JobAsPipeline pipeline_of(const job::Job& job, const oracle::Expectation& expectation) {
+  return Translation().of(job, expectation);
+}
+
+}  // namespace tilecheck::reproducer

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runner/options.h"
+#include "worker/supervisor.h"
+
+// A bug report about one case on one device, with all that someone else needs to run it.
+namespace tilecheck::reproducer {
+
+struct Request {
+  std::string name;  // The case's, or a pattern that matches just one.
+  runner::RunOptions run;
+};
+
+struct Reproducer {
+  std::map<std::string, std::string> files;  // By name.
+  std::string verdict;                       // One sentence: what the device made of the case.
+  std::vector<std::string> notes;            // Such as why a file is missing.
+};
+
+// Runs the case, and then has a worker of `launch` make the files, so that a case which crashes the
+// driver has its report too. Throws InputError or Unavailable.
+Reproducer make(const Request& request, const worker::Launch& launch, worker::Patience patience);
+
+// What that worker serves with. It keeps the reference.
+worker::Handler make_service(const Request& request);
+
+// Writes all the files or none, and returns their paths. Throws InputError rather than replace one.
+std::vector<std::filesystem::path> write(const Reproducer& reproducer,
+                                         const std::filesystem::path& folder);
+
+}  // namespace tilecheck::reproducer
