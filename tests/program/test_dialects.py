@@ -5,7 +5,7 @@ import json
 import test_d3d12
 from harness import ROOT
 from test_dxc import UNSIGNED_SPLAT
-from test_dxil import POISON, SHADERS, ShaderTest, buffer, flat, words
+from test_dxil import POISON, SHADERS, ShaderTest, buffer, flat, floats, words
 
 NEWEST = ROOT / "examples" / "newest"
 AMBIGUOUS = "could be in the preview dialect or in one of main's"
@@ -51,6 +51,10 @@ class Forms(ShaderTest):
     def test_structs_and_arrays_as_values(self):
         records = flat([lane, 60, 40, 10] if lane % 2 else [10, lane, 40, 10] for lane in range(4))
         self.check("aggregates.dxil", {}, {"Out": words(records + [POISON] * 16 + [65534] * 16)})
+
+    def test_static_matrices(self):
+        tiles = floats([3] * 16 + [POISON] * 16 + [7] * 16)
+        self.check("static_matrices.dxil", {"In": words([2, 1])}, {"Out": tiles}, "--check")
 
 
 class ByteTilesInWords(ShaderTest):
