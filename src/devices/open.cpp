@@ -65,14 +65,6 @@ std::unique_ptr<job::Device> open_driver(const DeviceOptions& options,
   return vulkan::make_device({.adapter = name.member, .validate = options.validate});
 }
 
-std::optional<DialectSet> dialects_to_check(const DeviceOptions& options,
-                                            const job::Device& device) {
-  if (!needs_dxil(options.name) || options.d3d12.skip_dialect_check) return std::nullopt;
-  if (!options.through_dxc) return options.dialects;
-  d3d12::require_shader_model(device.info());
-  return DialectSet{*dialect_named(device.info().details.at("dialect"))};
-}
-
 }  // namespace
 
 bool needs_dxil(const std::string& name) {
@@ -108,14 +100,18 @@ std::unique_ptr<job::Device> open_device(const DeviceOptions& options, cpu::Obse
   std::optional<caps::Table> assumed;
   if (options.assumed_caps) assumed = cpu::load_profile(*options.assumed_caps).capabilities;
 
+  std::optional<DialectSet> dialects = options.dialects;
   const auto open = [&] {
     auto opened =
         is_cpu(options.name) ? open_cpu(options, assumed, observer) : open_driver(options, assumed);
-    if (options.through_dxc) opened = through_dxc(std::move(opened), options.dxc);
-    return opened;
+    if (!options.through_dxc) return opened;
+    CompilingDevice compiling = through_dxc(std::move(opened), options.dxc);
+    dialects = DialectSet{compiling.dialect};
+    return std::move(compiling.device);
   };
   std::unique_ptr<job::Device> device = open();
-  if (const auto dialects = dialects_to_check(options, *device)) {
+  if (dialects && needs_dxil(options.name) && !options.d3d12.skip_dialect_check) {
+    if (options.through_dxc) d3d12::require_shader_model(device->info());
     device = d3d12::check_dialect(std::move(device), *dialects, open);
   }
   if (assumed) device = with_assumed_caps(std::move(device), std::move(*assumed));

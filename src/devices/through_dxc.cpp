@@ -176,8 +176,8 @@ class ThroughDxc final : public job::Device {
 
 }  // namespace
 
-std::unique_ptr<job::Device> through_dxc(std::unique_ptr<job::Device> inner,
-                                         const std::optional<std::string>& dxc) {
+CompilingDevice through_dxc(std::unique_ptr<job::Device> inner,
+                            const std::optional<std::string>& dxc) {
 #ifndef TILECHECK_HAS_DXIL
   // Any other device runs the program, which would still be the kernel's own.
   if (const std::string device = inner->info().name; !needs_dxil(device)) {
@@ -185,7 +185,8 @@ std::unique_ptr<job::Device> through_dxc(std::unique_ptr<job::Device> inner,
         "--compiler dxc on {} needs the DXIL reader, which this build of tilecheck lacks", device));
   }
 #endif
-  return std::make_unique<ThroughDxc>(std::move(inner), compile::find_dxc(dxc));
+  const compile::Dxc found = compile::find_dxc(dxc);
+  return {std::make_unique<ThroughDxc>(std::move(inner), found), found.dialect};
 }
 
 }  // namespace tilecheck::devices

@@ -162,9 +162,14 @@ class ElementComparer {
       std::memcpy(&got, &actual[at], size);
       std::memcpy(&wanted, &expected[at], size);
       if (tolerates(got, wanted) || !count_wrong()) continue;
+      const bool both_nan =
+          oracle::decode(type_, got).is_nan() && oracle::decode(type_, wanted).is_nan();
+      const bool could_pass = both_nan && std::holds_alternative<CloseRule>(rule_);
       mismatch_.first.push_back(
           {fmt::format("{}[{}]", element_name(buffer_, array_index), at / width),
-           oracle::describe(type_, wanted), oracle::describe(type_, got)});
+           oracle::describe(type_, wanted),
+           oracle::describe(type_, got) +
+               (could_pass ? ", which passes only with EqualNaN: true" : "")});
     }
   }
 

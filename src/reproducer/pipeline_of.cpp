@@ -1,7 +1,7 @@
 #include "reproducer/pipeline_of.h"
 
-#include <algorithm>
 #include <memory>
+#include <optional>
 
 #include "pipeline/outputs.h"
 #include "support/add_once.h"
@@ -48,11 +48,11 @@ std::vector<ListedElements> open_elements(const ExpectedBuffer& buffer,
   return elements;
 }
 
-template <typename Predicate>
-std::uint64_t count_values(ComponentType type, ByteSpan bytes, const Predicate& wanted) {
+std::uint64_t count_zeros_and_nans(ComponentType type, ByteSpan bytes) {
   std::uint64_t count = 0;
   for (std::size_t at = 0; at < bytes.size(); at += size_of(type)) {
-    if (wanted(oracle::decode(type, oracle::read_element(type, bytes, at)))) ++count;
+    const oracle::Number value = oracle::decode(type, oracle::read_element(type, bytes, at));
+    if (value.is_zero() || value.is_nan()) ++count;
   }
   return count;
 }
@@ -62,7 +62,7 @@ std::uint64_t count_values(ComponentType type, ByteSpan bytes, const Predicate& 
 bool is_equality_of_numbers(Format format, ByteSpan legal,
                             const std::vector<ListedElements>& open) {
   const ComponentType type = component_of(format);
-  if (!is_float(type)) return false;
+  if (!is_float(type) || is_extension(format)) return false;
   std::uint64_t listed = 0;
   for (const ListedElements& elements : open) {
     const oracle::Acceptable& set = elements.any_of.front();
@@ -72,30 +72,51 @@ bool is_equality_of_numbers(Format format, ByteSpan legal,
     }
     listed += elements.count;
   }
-  return listed == count_values(type, legal, [](const oracle::Number& value) {
-           return value.is_zero() || value.is_nan();
-         });
+  return listed == count_zeros_and_nans(type, legal);
 }
 
 Format bits_format(ByteSpan bytes) {
   return bytes.size() % 4 == 0 ? Format::Hex32 : Format::Hex8;
 }
 
-// The format of upstream's that shows the results best, and loses no bit of the buffer.
-Format result_format(const ExpectedBuffer& buffer, ByteSpan legal) {
-  if (buffer.results.empty()) return bits_format(legal);
-  const ComponentType type = buffer.results.front().alternatives.front().type;
-  const bool is_uniform = std::ranges::all_of(buffer.results, [&](const ExpectedResult& result) {
-    return result.alternatives.front().type == type && result.placement.offset % size_of(type) == 0;
-  });
-  if (!is_uniform || legal.size() % size_of(type) != 0) return bits_format(legal);
-  if (size_of(type) == 1) return Format::Hex8;
-  if (type == ComponentType::BFloat16) return Format::Hex16;
+// Text loses the sign and the payload of a NaN.
+bool reads_back(Format format, ByteSpan bytes) {
+  const ComponentType type = component_of(format);
+  for (std::size_t at = 0; at < bytes.size(); at += size_of(type)) {
+    const oracle::Bits bits = oracle::read_element(type, bytes, at);
+    if (oracle::decode(type, bits).is_nan() &&
+        parse_value(format, write_value(format, bits)) != bits) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// That of all its results, apart from the bytes that are left open and have no rule.
+std::optional<ComponentType> result_type(const ExpectedBuffer& buffer) {
+  std::optional<ComponentType> common;
+  for (const ExpectedResult& result : buffer.results) {
+    if (result.rule.empty()) continue;
+    const ComponentType type = result.alternatives.front().type;
+    if (common.value_or(type) != type || result.placement.offset % size_of(type) != 0) return {};
+    common = type;
+  }
+  return common;
+}
+
+// The format that shows the results best, and loses no bit of the buffer. A mismatch's figures are
+// in that format too.
+Format result_format(const ExpectedBuffer& buffer, ByteSpan legal, bool may_extend) {
+  const std::optional<ComponentType> type = result_type(buffer);
+  if (!type || legal.size() % size_of(*type) != 0) return bits_format(legal);
   if (type == ComponentType::F16) return Format::Float16;
-  const auto is_nan = [](const oracle::Number& value) { return value.is_nan(); };
-  const bool has_payloads =
-      count_values(type, buffer.initial, is_nan) + count_values(type, legal, is_nan) != 0;
-  return has_payloads ? bits_format(legal) : pipeline::number_format(type);
+  const Format numbers = pipeline::number_format(*type);
+  if ((may_extend || !is_extension(numbers)) && reads_back(numbers, buffer.initial) &&
+      reads_back(numbers, legal)) {
+    return numbers;
+  }
+  if (size_of(*type) == 1) return Format::Hex8;
+  return size_of(*type) == 2 ? Format::Hex16 : bits_format(legal);
 }
 
 // The pipeline's first buffers are the job's, in their order.
@@ -162,14 +183,14 @@ class Translation {
       made_.unchecked.insert("A result fits one of its legal alternatives as a whole.");
     }
     const oracle::LegalBytes legal = oracle::legal_bytes(judged);
-    const Format format = result_format(judged, legal.bytes);
+    std::vector<ListedElements> open = open_elements(judged, legal);
+    const Format format = result_format(judged, legal.bytes, /*may_extend=*/!open.empty());
     made_.pipeline.buffers[judged.buffer].format = format;
     pipeline::Result result{.label = made_.pipeline.buffers[judged.buffer].name,
                             .actual = static_cast<BufferIndex>(judged.buffer)};
     result.expected = add_buffer(result.label + "_expected", format, legal.bytes);
     if (sized_by_device_.contains(judged.buffer)) result.length = legal.bytes.size();
 
-    std::vector<ListedElements> open = open_elements(judged, legal);
     if (open.empty()) {
       result.rule = pipeline::ExactRule{};
     } else if (is_equality_of_numbers(format, legal.bytes, open)) {

@@ -265,6 +265,9 @@ class Results(PipelineTest):
         self.exec(judging(listed.format(1)))
         self.exec(judging(listed.format(2)), code=1)
 
+    def test_a_nan_that_meets_a_nan_says_how_it_could_pass(self):
+        self.assertIn("only with EqualNaN: true", self.compare("nan", "nan", "BufferFloatClose", 1))
+
     def test_alternatives(self):
         rule = "BufferAlternatives, Elements: [{ Offset: 4, Count: 2, OneOf: [7], Between: [2, 3], AnyNaN: true }]"
         self.compare("1, 2.5, 7", "1, 0, 0", rule, 0)

@@ -116,6 +116,11 @@ class Export(ExportTest):
             self.assertEqual("TilecheckVersion: 1" in text, needs_extensions)
             self.assertEqual("offloader" in readme, not needs_extensions)
 
+    def test_results_are_written_as_numbers(self):
+        case = "rounding.multiply.wave.f32_f32_f32.16x16x16.add.row_row_row"  # Some are NaNs.
+        self.export(case)
+        self.assertIn("Name: result\n    Format: Float32", (self.folder / case / "pipeline.yaml").read_text())
+
     def test_the_wave_size_can_be_chosen(self):
         self.export(SEED, "--wave", 8)
         self.assertIn("[WaveSize(8)]", (self.folder / SEED / "shader.hlsl").read_text())

@@ -129,8 +129,9 @@ struct Threads {
   // `shares` is by thread.
   Inputs inputs_of(Inputs tiles, const std::shared_ptr<std::vector<Share>>& shares) const {
     for (std::uint32_t i = 0; i < tiles.size(); ++i) {
-      tiles[i].part = [shares, matrix = i / steps, tile = i % steps,
-                       part = tiles[i].part](Coordinate at) {
+      const std::uint32_t matrix = i / steps;
+      const std::uint32_t tile = i % steps;
+      tiles[i].part = [=, part = tiles[i].part](Coordinate at) {
         const Share share = (*shares)[at.row];
         return share.matrix == matrix && tile < share.tiles ? part(at) : oracle::Block();
       };
