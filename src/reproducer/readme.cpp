@@ -102,7 +102,9 @@ std::string write_commands(const Request& request, const Contents& contents) {
       "{} the case that is built into tilecheck {}. This needs {}DXC:\n\n    {}\n\n",
       commands.empty() ? "In this folder, run" : "Or run", tool_version(), runs_dxil ? "" : "no ",
       one_line(runner::rerun_command("tilecheck", request.name, run)));
-  text += "Exit code 0 means that the results are legal, and 1 that they are not.\n";
+  text +=
+      "Exit code 0 means that the results are legal, 1 that they are not, and 3 that the device "
+      "cannot run the shader.\n";
   return text;
 }
 

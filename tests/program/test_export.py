@@ -10,11 +10,13 @@ import re
 import subprocess
 
 from harness import ROOT, TILECHECK, ProgramTest
+from vulkan_drivers import drivers
 
 NO_DXC = {"DXC": "absent-dxc"}
 SHADERS = ROOT / "tests" / "shaders"
 SEED = "seed.contention.vector.f16.1x8.single"
 NATIVE = "seed.matvec.f32_to_i8.native"
+GLSL_COMMAND = "tilecheck exec pipeline.yaml shader.comp --device vulkan"
 
 
 class ExportTest(ProgramTest):
@@ -74,6 +76,46 @@ class BugReport(ExportTest):
     def test_a_pattern_is_replaced_by_its_case(self):
         self.tilecheck("export", "*.matvec.f32_to_i8.nat*", NATIVE, env=NO_DXC)
         self.assertIn(f"tilecheck run {NATIVE} ", self.readme(NATIVE))
+
+
+class OnVulkan(ExportTest):
+    def setUp(self):
+        super().setUp()
+        self.lavapipe, self.idle = ({**driver, **NO_DXC} for driver in drivers())
+
+    def test_a_case_of_every_family_that_lavapipe_runs_needs_no_dxc(self):
+        for case in (
+            "seed.contention.buffer.i32.16x16.equal",
+            "ladder.16x16x16.13_get",
+            "load_store.buffer.rw_buffer.f16.b.wave.16x8.col_major.row_major.literal",
+            "bounds.store.i8.a.wave.16x32.col_major.middle_line",
+            "splat.constant.i8.a.wave.16x32",
+            "element.set.f16.a.wave.8x16.col_major.special",
+            "atomic.vector.i32.7.many",
+            "cast.wave.f16_to_f16.a_to_accumulator.16x32.transposed.positions",
+            "convert.e4m3fn.i16.x32",
+            "multiply.wave.u8_u8_u32.8x8x8.add.row_row_row",
+            "accumulate.wave.f16_f16.b.8x16.col_major",
+            "rounding.multiply.wave.f16_f16_f16.8x8x8.new.row_row_row",
+            "control_flow.swap.wave.i8.i32.16x32x16",
+            "application.gemm.wave.f16_f16_f32.8x8x8.3x5x2",
+            "advertised.construction.wave.f16.a.8x8",
+        ):
+            with self.subTest(case):
+                self.export(case, "--device", "vulkan", env=self.lavapipe)
+                self.assertIn(GLSL_COMMAND, self.run_commands(case, 0, self.lavapipe))
+
+    def test_a_driver_that_runs_nothing_gets_a_report_in_the_other_families(self):
+        for case in (
+            "matvec.f16_f16_f16.3x5.mul_optimal_transpose.no_bias.t35.dense",
+            "outer_product.f16_f16.16x8.t1.g1.dense",
+            "layout_conversion.f16.24x40.mul_optimal.row_major",
+            "divergence.own_matrices.f16.f16.8x16.row_major.all_differ",
+        ):
+            with self.subTest(case):
+                self.assertIn("fails on vulkan.", self.export(case, "--device", "vulkan", env=self.idle).stderr)
+                self.assertRegex(self.readme(case), r"(?s)Driver: \w.*Inputs of .*Rule: ")
+                self.assertIn("FAIL ", self.run_commands(case, 1, self.idle)[GLSL_COMMAND])
 
 
 class Export(ExportTest):
