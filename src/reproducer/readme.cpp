@@ -41,9 +41,11 @@ std::string write_setting(const Request& request, const Contents& contents) {
 
 std::string write_outcome(const Outcome& outcome) {
   const cases::Result& result = outcome.result;
-  std::string text = fact("Reason", result.reason) +
-                     fact("Stage", std::string(name(result.stage))) +
+  std::string text = fact("Stage", std::string(name(result.stage))) +
                      fact("Emulated", report::joined(result.emulated, ", "));
+  text += result.reason.find('\n') == std::string::npos
+              ? fact("Reason", result.reason)
+              : "    Reason:\n" + quoted_lines(result.reason);
   if (!outcome.output.empty())
     text += "\nThe driver's last output:\n\n" + quoted_lines(outcome.output);
   if (!result.evidence || result.evidence->mismatches.empty()) return text;
@@ -102,9 +104,7 @@ std::string write_commands(const Request& request, const Contents& contents) {
       "{} the case that is built into tilecheck {}. This needs {}DXC:\n\n    {}\n\n",
       commands.empty() ? "In this folder, run" : "Or run", tool_version(), runs_dxil ? "" : "no ",
       one_line(runner::rerun_command("tilecheck", request.name, run)));
-  text +=
-      "Exit code 0 means that the results are legal, 1 that they are not, and 3 that the device "
-      "cannot run the shader.\n";
+  text += "Exit code 0 is a pass, 1 a failure, and 3 means that the device cannot run it.\n";
   return text;
 }
 
