@@ -11,7 +11,7 @@
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
 layout(local_size_x = 32) in;
-layout(binding = 0) readonly buffer Sizes { uint N; uint K; };
+layout(binding = 0) uniform Sizes { uint N; uint K; };
 layout(binding = 1) readonly buffer Left { float16_t A[]; };
 layout(binding = 2) readonly buffer Right { float16_t B[]; };
 layout(binding = 3) writeonly buffer Result { float C[]; };

@@ -14,7 +14,7 @@ class WithCapabilities final : public job::Device {
   job::DeviceInfo info() const override { return device_->info(); }
   const caps::Capabilities& capabilities() const override { return *capabilities_; }
   job::Execution run(job::Job job) override { return device_->run(std::move(job)); }
-  void compile(job::Job job) override { device_->compile(std::move(job)); }
+  void compile(const job::Job& job) override { device_->compile(job); }
   std::vector<job::Suspect> suspects(const job::Job& job) override {
     return device_->suspects(job);
   }

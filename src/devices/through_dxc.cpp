@@ -97,9 +97,10 @@ class ThroughDxc final : public job::Device {
     return execution;
   }
 
-  void compile(job::Job job) override {
-    compile_shaders(job);
-    inner_->compile(std::move(job));
+  void compile(const job::Job& job) override {
+    job::Job compiled = job;
+    compile_shaders(compiled);
+    inner_->compile(compiled);
   }
 
   std::vector<job::Suspect> suspects(const job::Job& job) override {

@@ -84,7 +84,7 @@ class Device {
   // Throws Declined, DeviceFailure or DeviceLost; InputError if the job itself is unsound.
   virtual Execution run(Job job) = 0;
   // Does all that `run` does before the first dispatch, and throws as it would.
-  virtual void compile(Job) { throw Declined("the device has no compiler of its own"); }
+  virtual void compile(const Job&) { throw Declined("the device has no compiler of its own"); }
   // For a job whose result was wrong. The device may run it again in other ways.
   virtual std::vector<Suspect> suspects(const Job&) { return {}; }
   // None if the device writes no shader of its own. Throws Declined or DeviceFailure.

@@ -39,7 +39,7 @@ class Device final : public job::Device {
     return execution;
   }
 
-  void compile(job::Job job) override {
+  void compile(const job::Job& job) override {
     context_.debug_layer().take_errors();
     for (const job::Step& step : job.steps) {
       if (const auto* dispatch = std::get_if<job::Dispatch>(&step)) pipeline_for(*dispatch);

@@ -78,7 +78,10 @@ bool Adapter::is_software() const {
 }
 
 std::uint32_t Adapter::max_group_size(std::uint32_t wave_size) const {
-  const std::uint32_t waves = std::min(properties_.v13.maxComputeWorkgroupSubgroups, kMaxGroupSize);
+  // The limit on subgroups holds only for a pipeline that requires their size.
+  const std::uint32_t waves =
+      has_one_wave_size() ? kMaxGroupSize
+                          : std::min(properties_.v13.maxComputeWorkgroupSubgroups, kMaxGroupSize);
   return std::min({kMaxGroupSize, limits().maxComputeWorkGroupInvocations,
                    limits().maxComputeWorkGroupSize[0], waves * wave_size});
 }

@@ -64,6 +64,9 @@ class Adapter {
 
   job::DeviceInfo info() const;
   bool is_software() const;
+  bool has_one_wave_size() const {
+    return properties_.v13.minSubgroupSize == properties_.v13.maxSubgroupSize;
+  }
   std::uint32_t max_group_size(std::uint32_t wave_size) const;
   // The first thing that the device lacks and every shader may use.
   std::optional<std::string> missing() const;

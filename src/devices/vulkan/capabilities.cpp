@@ -42,7 +42,10 @@ void add_product(caps::Table& table, const CooperativeMatrix& entry, const Targe
   const Sizes m = sizes(entry.shape.m, largest);
   const Sizes k = sizes(entry.shape.k, std::min(largest, max_k(entry.scope)));
   const Sizes n = sizes(entry.shape.n, largest);
-  const caps::WaveSizes waves = {table.limits.min_wave_size};
+  caps::WaveSizes waves;
+  std::ranges::copy_if(kWaveSizes, std::back_inserter(waves), [&](std::uint32_t size) {
+    return size >= table.limits.min_wave_size && size <= table.limits.max_wave_size;
+  });
   const bool of_group = entry.scope == MatrixScope::ThreadGroup;
 
   const auto construct = [&](ComponentType type, MatrixUse use, Sizes rows, Sizes columns) {

@@ -90,7 +90,7 @@ class VulkanDevice final : public job::Device {
   }
 
   job::Execution run(job::Job job) override { return executor_.run(std::move(job)).execution; }
-  void compile(job::Job job) override { executor_.compile(std::move(job)); }
+  void compile(const job::Job& job) override { executor_.compile(job); }
 
   std::vector<job::Suspect> suspects(const job::Job& job) override {
     const auto converts = [](const job::Step& step) {

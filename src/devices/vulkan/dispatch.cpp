@@ -22,7 +22,9 @@ std::uint64_t length_of(const job::View& view, const std::vector<job::Buffer>& b
   if (view.offset > size || view.length.value_or(0) > size - view.offset) {
     throw InputError(fmt::format("a view reaches past the end of {}", buffer.name));
   }
-  return view.length.value_or(size - view.offset);
+  const std::uint64_t length = view.length.value_or(size - view.offset);
+  const bool is_constant = view.kind == program::ResourceKind::Constant;
+  return is_constant ? std::min<std::uint64_t>(length, glsl::kMaxUniformBytes) : length;
 }
 
 void at_most(std::uint64_t count, std::string_view things, std::uint64_t limit) {
@@ -53,7 +55,7 @@ const job::View& Dispatch::view_of(const glsl::Descriptor& descriptor) const {
 
 Bytes Dispatch::lengths(const std::vector<job::Buffer>& buffers) const {
   const std::vector<glsl::Descriptor>& descriptors = shader_.signature.descriptors;
-  Bytes words(kWord * descriptors.size());
+  Bytes words(kWord * round_up(descriptors.size(), 4));
   for (std::size_t i = 0; i < descriptors.size(); ++i) {
     if (descriptors[i].kind != Kind::View) continue;
     write_unaligned(&words[kWord * i],
@@ -96,9 +98,14 @@ Dispatch::Range Dispatch::range_of(const glsl::Descriptor& descriptor,
 void Dispatch::check_limits() const {
   const VkPhysicalDeviceLimits& limits = context_.adapter().limits();
   const glsl::Signature& signature = shader_.signature;
-  at_most(ranges_.size(), "storage buffers", limits.maxPerStageDescriptorStorageBuffers);
-  for (const Range& range : ranges_)
-    at_most(range.length, "bytes in a view", limits.maxStorageBufferRange);
+  const std::size_t uniforms = std::ranges::count_if(signature.descriptors, glsl::is_uniform);
+  at_most(uniforms, "uniform buffers", limits.maxPerStageDescriptorUniformBuffers);
+  at_most(ranges_.size() - uniforms, "storage buffers", limits.maxPerStageDescriptorStorageBuffers);
+  for (std::size_t i = 0; i < ranges_.size(); ++i) {
+    at_most(ranges_[i].length, "bytes in a view",
+            is_uniform(signature.descriptors[i]) ? limits.maxUniformBufferRange
+                                                 : limits.maxStorageBufferRange);
+  }
   for (std::size_t axis = 0; axis < step_.groups.size(); ++axis) {
     at_most(step_.groups[axis], "groups", limits.maxComputeWorkGroupCount[axis]);
   }
@@ -121,7 +128,7 @@ VkDescriptorSet Dispatch::bind(VkDescriptorPool pool, const Memory& memory) cons
                                      .dstSet = set,
                                      .dstBinding = i,
                                      .descriptorCount = 1,
-                                     .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                     .descriptorType = descriptor_type(shader_.signature.descriptors[i]),
                                      .pBufferInfo = &range};
     context_.api().UpdateDescriptorSets(context_.device(), 1, &write, 0, nullptr);
   }
@@ -131,14 +138,15 @@ VkDescriptorSet Dispatch::bind(VkDescriptorPool pool, const Memory& memory) cons
 std::chrono::nanoseconds Dispatch::submit(const Memory& memory,
                                           std::array<std::uint32_t, 3> groups) const {
   const Api& api = context_.api();
-  const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                  std::max(static_cast<std::uint32_t>(ranges_.size()), 1U)};
+  const std::uint32_t count = std::max(static_cast<std::uint32_t>(ranges_.size()), 1U);
+  const std::array<VkDescriptorPoolSize, 2> sizes = {
+      {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count}, {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, count}}};
   const auto pool =
       context_.create("vkCreateDescriptorPool", api.CreateDescriptorPool, api.DestroyDescriptorPool,
                       {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                        .maxSets = 1,
-                       .poolSizeCount = 1,
-                       .pPoolSizes = &size});
+                       .poolSizeCount = sizes.size(),
+                       .pPoolSizes = sizes.data()});
   VkDescriptorSet set = bind(pool.get(), memory);
   return context_.time([&](VkCommandBuffer commands) {
     api.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->pipeline.get());

@@ -65,7 +65,7 @@ class ModuleCheck {
       case spv::Op::OpExecutionMode:
       case spv::Op::OpExecutionModeId: return mode(words);
       case spv::Op::OpDecorate: return decoration(words);
-      case spv::Op::OpVariable: return variable(static_cast<spv::StorageClass>(words[3]));
+      case spv::Op::OpVariable: return variable(words);
       case spv::Op::OpTypeCooperativeMatrixKHR: return matrix(words);
       case spv::Op::OpTypeInt: components_[words[1]] = integer_type(words); break;
       case spv::Op::OpTypeFloat: components_[words[1]] = float_type(words); break;
@@ -95,23 +95,33 @@ class ModuleCheck {
                     signature_.group_size));
   }
 
-  void decoration(Words words) const {
+  void decoration(Words words) {
     const auto kind = static_cast<spv::Decoration>(words[2]);
     if (kind == spv::Decoration::DescriptorSet && words[3] != 0) {
       throw InputError("the GLSL may use only descriptor set 0");
     }
-    if (kind == spv::Decoration::Binding && words[3] >= signature_.descriptors.size()) {
+    if (kind != spv::Decoration::Binding) return;
+    bindings_[words[1]] = words[3];
+    if (words[3] >= signature_.descriptors.size()) {
       throw InputError(fmt::format(
           "the GLSL uses binding {0}, and has no line like `#pragma tilecheck binding {0} view u0`",
           words[3]));
     }
   }
 
-  static void variable(spv::StorageClass storage) {
+  void variable(Words words) const {
     using enum spv::StorageClass;
-    if (storage == UniformConstant || storage == Uniform || storage == PushConstant) {
-      throw InputError("the GLSL may use storage buffers, but no uniforms or push constants");
+    const auto storage = static_cast<spv::StorageClass>(words[3]);
+    if (storage == UniformConstant || storage == PushConstant) {
+      throw InputError("the GLSL may use buffers, but no images or push constants");
     }
+    const auto binding = bindings_.find(words[2]);
+    if (binding == bindings_.end()) return;
+    const glsl::Descriptor& descriptor = signature_.descriptors[binding->second];
+    if (is_uniform(descriptor) == (storage == Uniform)) return;
+    throw InputError(fmt::format("binding {} is the {}, so the GLSL must declare it with `{}`",
+                                 binding->second, describe(descriptor),
+                                 is_uniform(descriptor) ? "uniform" : "buffer"));
   }
 
   void matrix(Words words) const {
@@ -135,6 +145,8 @@ class ModuleCheck {
   const glsl::Signature& signature_;
   const Adapter& adapter_;
   const glsl::Target& target_;
+  // These three are by id.
+  std::map<std::uint32_t, std::uint32_t> bindings_;
   std::map<std::uint32_t, ComponentType> components_;
   std::map<std::uint32_t, std::uint32_t> constants_;
 };

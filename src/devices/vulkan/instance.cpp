@@ -50,11 +50,17 @@ VkInstance create_instance(PFN_vkGetInstanceProcAddr find, bool validate) {
   }
 }
 
-// The layer (1.4.341) forgets that VK_NV_cooperative_vector gives these types under other names.
 bool is_mistaken(std::string_view message) {
-  return message.find("ConvertCooperativeVectorMatrixNV") != std::string_view::npos &&
-         message.find("_EXT) requires the extensions VK_EXT_shader_float8.") !=
-             std::string_view::npos;
+  const auto has = [&](std::string_view part) {
+    return message.find(part) != std::string_view::npos;
+  };
+  // The layer (1.4.341) forgets that VK_NV_cooperative_vector gives these types under other names.
+  if (has("ConvertCooperativeVectorMatrixNV") &&
+      has("_EXT) requires the extensions VK_EXT_shader_float8.")) {
+    return true;
+  }
+  // We never call this. The warning is about the loader or another layer.
+  return has("vkGetDeviceProcAddr()");
 }
 
 }  // namespace

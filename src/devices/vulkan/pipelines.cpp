@@ -13,7 +13,7 @@ Pipeline lay_out(const Context& context, const glsl::Signature& signature) {
   const Api& api = context.api();
   std::vector<VkDescriptorSetLayoutBinding> bindings;
   for (std::uint32_t i = 0; i < signature.descriptors.size(); ++i) {
-    bindings.push_back({i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
+    bindings.push_back({i, descriptor_type(signature.descriptors[i]), 1, VK_SHADER_STAGE_COMPUTE_BIT});
   }
   Pipeline result;
   result.bindings = context.create("vkCreateDescriptorSetLayout", api.CreateDescriptorSetLayout,
@@ -59,7 +59,7 @@ Pipeline Pipelines::build(const glsl::Shader& shader) const {
   VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                .pNext = &wave_size,
+                .pNext = context_.adapter().has_one_wave_size() ? nullptr : &wave_size,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module.get(),
                 .pName = "main"},

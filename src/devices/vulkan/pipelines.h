@@ -15,6 +15,11 @@ namespace tilecheck::vulkan {
 std::vector<std::uint32_t> spirv_of(const std::string& glsl,
                                     const compile::FloatControls& controls);
 
+inline VkDescriptorType descriptor_type(const glsl::Descriptor& descriptor) {
+  return is_uniform(descriptor) ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                                : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
 struct Pipeline {
   Owned<VkDescriptorSetLayout> bindings;
   Owned<VkPipelineLayout> layout;

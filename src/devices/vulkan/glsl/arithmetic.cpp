@@ -97,9 +97,7 @@ class Expression {
       return infix(operands_[0], *symbol, operands_[1]);
     if (const auto function = built_in_of(op_)) return call(*function);
     if (const auto function = transcendental_of(op_)) {
-      if (scalar_ == Scalar::F32) return call(*function);
-      if (scalar_ == Scalar::F64) return keeping_subnormals(*function);
-      return fmt::format("{}({}(float({})))", type_, *function, bare(operands_[0]));
+      return scalar_ == Scalar::F32 ? call(*function) : through_f32(*function);
     }
     return is_float(scalar_) ? of_floats() : of_integers();
   }
@@ -150,14 +148,19 @@ class Expression {
     return call(function_name());
   }
 
-  // A program has these in F64 only to keep F32's subnormals, which the driver's may flush.
-  std::string keeping_subnormals(std::string_view function) const {
-    std::string tiny = "abs(a) < 1e-30lf ? a";
-    if (op_ == Op::Log2) tiny = "abs(a) < 1e-30lf ? log2(float(a * 4294967296.0lf)) - 32.0";
-    if (op_ == Op::Exp2) tiny = "a < -100.0lf ? exp2(float(a + 32.0lf)) / 4294967296.0lf";
-    const std::string usual = fmt::format("{}(float(a))", function);
-    const bool ignores_them = op_ == Op::Cos || op_ == Op::Acos || op_ == Op::Cosh;
-    return by_function(ignores_them ? usual : tiny + " : " + usual);
+  // Vulkan bounds most of these by an absolute error, and may flush F32's subnormals. Either would
+  // lose a tiny F16 result, or a subnormal that a program computes in F64 in order to keep it.
+  std::string through_f32(std::string_view function) const {
+    const bool is_wide = scalar_ == Scalar::F64;
+    std::string_view tiny = is_wide ? "abs(a) < 1e-30lf ? a : " : "abs(a) < 0.015625hf ? a : ";
+    if (op_ == Op::Log2) {
+      tiny = is_wide ? "abs(a) < 1e-30lf ? log2(float(a * 4294967296.0lf)) - 32.0 : " : "";
+    } else if (op_ == Op::Exp2) {
+      tiny = is_wide ? "a < -100.0lf ? exp2(float(a + 32.0lf)) / 4294967296.0lf : " : "";
+    } else if (op_ == Op::Cos || op_ == Op::Acos || op_ == Op::Cosh) {
+      tiny = "";
+    }
+    return by_function(fmt::format("{}{}(float(a))", tiny, function));
   }
 
   std::string instruction(std::string_view id, std::string_view stem) const {

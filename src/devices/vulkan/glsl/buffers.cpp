@@ -45,20 +45,22 @@ class View final : public Memory {
   std::string bytes() override {
     const std::uint32_t number = source().binding(descriptor_);
     std::string variable = name() + "_bytes_";
-    source().declare_array({.kind = Descriptor::Kind::Lengths}, "uint", "lengths_");
+    const std::string length =
+        source().uniform_word({.kind = Descriptor::Kind::Lengths}, "lengths_", word(number));
     source().define(fmt::format("uint {};", variable));
-    source().at_start(fmt::format("{} = lengths_[{}];", variable, number));
+    source().at_start(fmt::format("{} = {};", variable, length));
     return variable;
   }
 
   Array array(ComponentType wish) override {
+    if (is_uniform(descriptor_)) refuse("Vulkan cannot read a matrix from a constant buffer");
     return {declare(tilecheck::name(wish), scalar_type(source(), wish), size_of(wish)),
             size_of(wish), start_};
   }
 
   // A user's 64-bit number need only be aligned to 4 bytes.
   ComponentType unit_for(ComponentType type) const override {
-    return size_of(type) == 8 && source().checks() ? U32 : type;
+    return is_uniform(descriptor_) || (size_of(type) == 8 && source().checks()) ? U32 : type;
   }
 
  private:
@@ -80,6 +82,12 @@ class View final : public Memory {
   }
 
   std::string place(ComponentType unit, std::string_view index) override {
+    if (is_uniform(descriptor_)) {
+      if (start_ != 0) {
+        refuse("a constant buffer's view must start at a multiple of {}", kDescriptorAlignment);
+      }
+      return source().uniform_word(descriptor_, name(), index);
+    }
     return element(array(unit).name, size_of(unit), index);
   }
 

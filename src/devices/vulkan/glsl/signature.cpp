@@ -75,6 +75,12 @@ bool read_line(const Words& words, Signature& signature) {
 
 }  // namespace
 
+bool is_uniform(const Descriptor& descriptor) {
+  return descriptor.kind == Kind::Lengths ||
+         (descriptor.kind == Kind::View &&
+          descriptor.place.resource_class == program::ResourceClass::Cbv);
+}
+
 Descriptor descriptor_of(const job::Binding& binding) {
   return {Kind::View, binding.place, binding.kind == job::BindingKind::Heap};
 }

@@ -15,7 +15,10 @@ namespace tilecheck::vulkan::glsl {
 // minStorageBufferOffsetAlignment is larger.
 inline constexpr std::uint32_t kDescriptorAlignment = 256;
 
-// A storage buffer.
+// As in Direct3D.
+inline constexpr std::uint32_t kMaxUniformBytes = 65536;
+
+// A storage buffer, unless is_uniform.
 struct Descriptor {
   enum class Kind : std::uint8_t {
     View,
@@ -33,6 +36,8 @@ struct Descriptor {
   bool operator==(const Descriptor&) const = default;
 };
 
+// Drivers know that all threads read the same from a uniform buffer, and compile accordingly.
+bool is_uniform(const Descriptor& descriptor);
 Descriptor descriptor_of(const job::Binding& binding);
 // "view t0 space1", "counter heap u3", "scratch"
 std::string describe(const Descriptor& descriptor);

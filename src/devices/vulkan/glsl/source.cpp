@@ -148,13 +148,21 @@ std::uint32_t Source::binding(const Descriptor& descriptor) {
 
 void Source::declare_array(const Descriptor& descriptor, std::string_view type,
                            std::string_view array) {
-  const bool is_read_only = descriptor.kind == Descriptor::Kind::View
-                                ? descriptor.place.resource_class != program::ResourceClass::Uav
-                                : descriptor.kind == Descriptor::Kind::Lengths;
+  const bool is_read_only = descriptor.kind == Descriptor::Kind::View &&
+                            descriptor.place.resource_class == program::ResourceClass::Srv;
   const std::uint32_t number = binding(descriptor);
   arrays_[{number, std::string(array)}] =
       fmt::format("layout(binding = {}) {} buffer Block_{} {{ {} {}[]; }};", number,
                   is_read_only ? "readonly" : "ALIASED coherent", array, type, array);
+}
+
+std::string Source::uniform_word(const Descriptor& descriptor, std::string_view array,
+                                 std::string_view index) {
+  const std::uint32_t number = binding(descriptor);
+  arrays_[{number, std::string(array)}] =
+      fmt::format("layout(binding = {0}) uniform Block_{1} {{ uvec4 {1}[{2}]; }};", number, array,
+                  kMaxUniformBytes / 16);
+  return fmt::format("{0}[{1} / 4u][{1} % 4u]", array, index);
 }
 
 std::string Source::reserve_scratch(MatrixScope scope, std::uint32_t bytes) {

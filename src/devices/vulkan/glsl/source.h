@@ -102,6 +102,9 @@ class Source {
   std::uint32_t binding(const Descriptor& descriptor);
   // Declares the storage buffer as an array of the GLSL type. It may have several such names.
   void declare_array(const Descriptor& descriptor, std::string_view type, std::string_view array);
+  // Declares the uniform buffer, and gives one of its words.
+  std::string uniform_word(const Descriptor& descriptor, std::string_view array,
+                           std::string_view index);
   // Memory that the threads of one wave or group have to themselves: its start, in bytes.
   std::string reserve_scratch(MatrixScope scope, std::uint32_t bytes);
 
