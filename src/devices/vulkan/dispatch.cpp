@@ -55,7 +55,7 @@ const job::View& Dispatch::view_of(const glsl::Descriptor& descriptor) const {
 
 Bytes Dispatch::lengths(const std::vector<job::Buffer>& buffers) const {
   const std::vector<glsl::Descriptor>& descriptors = shader_.signature.descriptors;
-  Bytes words(kWord * round_up(descriptors.size(), 4));
+  Bytes words(kWord * round_up<std::size_t>(descriptors.size(), 4));
   for (std::size_t i = 0; i < descriptors.size(); ++i) {
     if (descriptors[i].kind != Kind::View) continue;
     write_unaligned(&words[kWord * i],
