@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
+SHADERS = ROOT / "bench" / "shaders"
+MOST_FOR_CHECK = 8
+MOST_FOR_UNOPTIMISED = 10
 
 
 class Cost(NamedTuple):
@@ -35,6 +38,11 @@ def show(name: str, cost: Cost, remark: str = "") -> None:
     print(f"{name:<34}{cost.milliseconds:>10.1f}{cost.mebibytes:>10.0f}  {remark}", flush=True)
 
 
+def times(cost: Cost, base: Cost, target: int) -> str:
+    ratio = cost.milliseconds / base.milliseconds
+    return f"{ratio:.1f} times; the target is {target}{', MISSED' if ratio > target else ''}"
+
+
 def ten_times(pipeline: Path, folder: Path, changes: dict[str, str]) -> Path:
     text = pipeline.read_text("utf-8")
     for old, new in changes.items():
@@ -45,8 +53,8 @@ def ten_times(pipeline: Path, folder: Path, changes: dict[str, str]) -> Path:
     return larger
 
 
-def compare_sizes(name: str, folder: Path, changes: dict[str, str], mebibytes: list[int]) -> None:
-    usual = EXAMPLES / "bench" / f"{name}.yaml"
+def compare_sizes(usual: Path, folder: Path, changes: dict[str, str], mebibytes: list[int]) -> None:
+    name = usual.stem
     shader = usual.with_suffix(".dxil")
     pipelines = {name: usual, f"{name}, ten times": ten_times(usual, folder, changes)}
     first = None
@@ -54,9 +62,17 @@ def compare_sizes(name: str, folder: Path, changes: dict[str, str], mebibytes: l
         plain = cost_of("exec", pipeline, shader)
         growth = f", {plain.milliseconds / first.milliseconds:.1f} times the time" if first else ""
         show(label, plain, f"{buffers} MiB of buffers{growth}")
-        checked = cost_of("exec", "--check", pipeline, shader, runs=1)
-        show("  with --check", checked, f"{checked.milliseconds / plain.milliseconds:.1f} times")
+        checked = cost_of("exec", "--check", pipeline, shader, runs=3)
+        show("  with --check", checked, times(checked, plain, MOST_FOR_CHECK))
         first = plain
+
+
+def compare_builds(pipeline: Path) -> None:
+    for flags in (), ("--check",):
+        optimised = cost_of("exec", *flags, pipeline, pipeline.with_suffix(".dxil"))
+        show(" ".join((pipeline.stem, *flags)), optimised)
+        plain = cost_of("exec", *flags, pipeline, pipeline.with_suffix(".od.dxil"))
+        show("  built with -Od", plain, times(plain, optimised, MOST_FOR_UNOPTIMISED))
 
 
 def main(arguments: list[str]) -> None:
@@ -69,9 +85,16 @@ def main(arguments: list[str]) -> None:
             "2097152\n    FillValue: 0x3800": "20971520\n    FillValue: 0x3800",
             "4194304": "41943040",
         }
-        compare_sizes("gemm_1024", Path(folder), taller, [12, 102])
+        compare_sizes(EXAMPLES / "bench" / "gemm_1024.yaml", Path(folder), taller, [12, 102])
         longer = {"[4096, 1, 1]": "[40960, 1, 1]", "33554432": "335544320"}
-        compare_sizes("mlp_64", Path(folder), longer, [96, 960])
+        compare_sizes(EXAMPLES / "bench" / "mlp_64.yaml", Path(folder), longer, [96, 960])
+        taller = {
+            "[16, 16, 1]": "[16, 160, 1]",
+            "2097152, FillValue: 0.5": "20971520, FillValue: 0.5",
+            "4194304": "41943040",
+        }
+        compare_sizes(SHADERS / "gemm_staged.yaml", Path(folder), taller, [12, 102])
+    compare_builds(SHADERS / "gemm_relu.yaml")
     show("run", cost_of("run", runs=1))
     if "--full" in arguments:
         show("run --level full", cost_of("run", "--level", "full", runs=1))

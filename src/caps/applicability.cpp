@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -169,11 +171,30 @@ std::vector<std::uint32_t> candidate_wave_sizes(const Program& program, const Li
   return sizes;
 }
 
+bool leaves_a_wave_partial(const Program& program, std::uint32_t wave_size) {
+  return program.group_size() % wave_size != 0 &&
+         std::ranges::any_of(program.values, [](const program::Value& value) {
+           return value.type.matrix && value.type.matrix->scope == MatrixScope::Wave;
+         });
+}
+
+std::vector<std::uint32_t> fitting_sizes_first(const Program& program, const Limits& limits,
+                                               std::uint32_t favourite) {
+  std::vector<std::uint32_t> sizes = candidate_wave_sizes(program, limits, favourite);
+  if (sizes.empty() || !leaves_a_wave_partial(program, sizes.front())) return sizes;
+  const auto is_partial = [&](std::uint32_t size) { return leaves_a_wave_partial(program, size); };
+  std::vector<std::uint32_t> ordered;
+  std::ranges::remove_copy_if(sizes, std::back_inserter(ordered), is_partial);
+  std::ranges::sort(ordered, std::greater<>());
+  std::ranges::copy_if(sizes, std::back_inserter(ordered), is_partial);
+  return ordered;
+}
+
 WaveSizeChoice choose_wave_size(const Program& program, const Capabilities& capabilities,
                                 std::uint32_t favourite) {
   const Limits limits = capabilities.limits();
   std::string refusal;
-  for (const std::uint32_t size : candidate_wave_sizes(program, limits, favourite)) {
+  for (const std::uint32_t size : fitting_sizes_first(program, limits, favourite)) {
     Applicability answer = applicability(program, size, capabilities);
     if (answer.verdict != Verdict::Skip) return {size, std::move(answer)};
     if (refusal.empty()) refusal = std::move(answer.reason);

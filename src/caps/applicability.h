@@ -35,12 +35,20 @@ Applicability applicability(const Requirement& requirement, const Capabilities& 
 std::vector<std::uint32_t> candidate_wave_sizes(const program::Program& program,
                                                 const Limits& limits, std::uint32_t favourite);
 
+// Whether the program has a Wave-scope matrix, and a group that is no whole number of such waves.
+bool leaves_a_wave_partial(const program::Program& program, std::uint32_t wave_size);
+
+// The same candidates, but if the first leaves a wave partial, those that do not come before it,
+// the largest first.
+std::vector<std::uint32_t> fitting_sizes_first(const program::Program& program,
+                                               const Limits& limits, std::uint32_t favourite);
+
 struct WaveSizeChoice {
   std::uint32_t size = 0;  // None if the verdict is Skip.
   Applicability applicability;
 };
 
-// The first candidate that is not skipped. If all are, the reason is that of the first.
+// The first of those that is not skipped. If all are, the reason is that of the first.
 WaveSizeChoice choose_wave_size(const program::Program& program, const Capabilities& capabilities,
                                 std::uint32_t favourite);
 

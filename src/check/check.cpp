@@ -14,30 +14,51 @@ LaneAccess::LaneAccess(const cpu::WaveView& wave, std::uint32_t its_lane)
   }
 }
 
-const std::string& Context::name_of(const cpu::Access& access) const {
-  return access.array ? program().arrays[index_of(*access.array)].name
-                      : buffer_names[index_of(access.binding->view.buffer)];
+std::uint32_t scalars_written(const Site& site, const LaneAccess& access, std::uint32_t length) {
+  const auto* buffer = std::get_if<program::BufferAccess>(&site.instruction->attribute);
+  if (buffer == nullptr || buffer->addressing != program::Addressing::Typed) return length;
+  // A 64-bit channel is written as two words.
+  const auto [component, channels] = access.binding->view.format;
+  return std::min(length, channels * (size_of(component) == 8 ? 2 : 1));
 }
 
-Party Context::party(const Site& site, const cpu::WaveView& wave, std::uint32_t lane) const {
+std::string_view Context::name_of(const cpu::Access& access) const {
+  if (access.array) return name_of(*access.array);
+  return buffers[index_of(access.binding->view.buffer)].name;
+}
+
+std::string_view Context::name_of(program::ArrayId array) const {
+  const std::string& name = program().arrays[index_of(array)].name;
+  return name.empty() ? "a local array" : std::string_view(name);
+}
+
+Party Context::party(const Site& site, std::uint32_t wave, std::uint32_t lane) const {
   Party result = party_at(*dispatch->shader, site);
-  result.thread = {group, wave.wave(), lane};
+  result.thread = {group, wave, lane};
   return result;
 }
 
-void Context::withdraw(const Signature& signature, const Site& site) {
-  const auto found = known_.find(key_of(signature, site));
-  if (found != known_.end()) withdrawn_.insert(found->second);
+void Context::add(const Signature& signature, const Site& site, Party party, Finding finding) {
+  const auto [shader, first, second, kind, severity] = key_of(signature, site);
+  if (!finding.party.operation.empty()) party.operation = finding.party.operation;
+  finding.kind = kind;
+  finding.severity = severity;
+  finding.party = std::move(party);
+  finding.sites = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(second)};
+  finding.wave_sizes = {wave_size};
+  add(std::move(finding));
+  if (kind == Kind::UninitializedRead) entries_.back().origin = {shader, signature.other->original};
 }
 
-std::vector<Finding> Context::take_findings() {
+void Context::blame_on_race(const Site& reader) {
+  racing_readers_.emplace(dispatch->shader.get(), reader.original);
+}
+
+std::vector<Finding> Context::findings() const {
   std::vector<Finding> standing;
-  for (std::size_t i = 0; i < findings_.size(); ++i) {
-    if (!withdrawn_.contains(i)) standing.push_back(std::move(findings_[i]));
+  for (const auto& [finding, origin] : entries_) {
+    if (!origin || !racing_readers_.contains(*origin)) standing.push_back(finding);
   }
-  findings_.clear();
-  known_.clear();
-  withdrawn_.clear();
   return standing;
 }
 
@@ -49,8 +70,8 @@ Context::Key Context::key_of(const Signature& signature, const Site& site) const
 }
 
 bool Context::count_repeat(const Signature& signature, const Site& site) {
-  const auto [entry, is_new] = known_.try_emplace(key_of(signature, site), findings_.size());
-  if (!is_new) ++findings_[entry->second].count;
+  const auto [entry, is_new] = known_.try_emplace(key_of(signature, site), entries_.size());
+  if (!is_new) ++entries_[entry->second].finding.count;
   return !is_new;
 }
 

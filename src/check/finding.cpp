@@ -9,6 +9,20 @@
 namespace tilecheck::check {
 namespace {
 
+constexpr std::string_view kKindNames[] = {
+    "misaligned-offset",    "misaligned-stride",   "overlapping-stride",
+    "divergent-operation",  "non-uniform-operand", "groupshared-out-of-bounds",
+    "buffer-out-of-bounds", "data-race",           "uninitialized-read",
+    "layout-mismatch",      "element-index",       "overflow",
+    "not-portable",         "local-out-of-bounds", "inactive-lane",
+    "vector-padding",       "not-a-number",        "not-reached"};
+static_assert(std::size(kKindNames) == index_of(Kind::NotReached) + 1);
+
+std::string_view label_of_related(Kind kind) {
+  if (kind == Kind::UninitializedRead || kind == Kind::InactiveLane) return "from:";
+  return kind == Kind::DataRace || kind == Kind::NotReached ? "and: " : "see: ";
+}
+
 std::string quote_source(const Party& party) {
   if (!party.source || party.source->text.empty()) return "";
   return fmt::format("{:7} | {}\n", party.source->line, party.source->text);
@@ -17,21 +31,21 @@ std::string quote_source(const Party& party) {
 }  // namespace
 
 std::string_view name(Kind kind) {
-  constexpr std::array kNames = {
-      "misaligned-offset",    "misaligned-stride",   "overlapping-stride",
-      "divergent-operation",  "non-uniform-operand", "groupshared-out-of-bounds",
-      "buffer-out-of-bounds", "data-race",           "uninitialized-read",
-      "layout-mismatch",      "element-index",       "overflow",
-      "not-portable"};
-  return kNames[index_of(kind)];
+  return kKindNames[index_of(kind)];
+}
+
+std::vector<std::string> kind_names() {
+  return {std::begin(kKindNames), std::end(kKindNames)};
+}
+
+std::optional<Kind> kind_named(std::string_view text) {
+  const auto* const found = std::ranges::find(kKindNames, text);
+  if (found == std::end(kKindNames)) return std::nullopt;
+  return static_cast<Kind>(found - std::begin(kKindNames));
 }
 
 std::string_view name(Severity severity) {
   return severity == Severity::Error ? "error" : "warning";
-}
-
-std::size_t count_of(std::span<const Finding> findings, Severity severity) {
-  return std::ranges::count(findings, severity, &Finding::severity);
 }
 
 std::string place_of(const Party& party, std::string_view otherwise) {
@@ -54,10 +68,10 @@ std::string describe(const Finding& finding, std::string_view shader_name) {
                   quote_source(finding.party), describe(finding.party),
                   finding.count == 1 ? "" : fmt::format(" (the first of {} times)", finding.count));
   for (const Party& other : finding.related) {
-    text += fmt::format("  {} {}{}\n{}",
-                        finding.kind == Kind::DataRace ? "and: " : "see: ", describe(other),
+    text += fmt::format("  {} {}{}\n{}", label_of_related(finding.kind), describe(other),
                         other.source ? ", " + place_of(other, "") : "", quote_source(other));
   }
+  if (!finding.when.empty()) text += fmt::format("  when: {}\n", finding.when);
   return text + fmt::format("  rule: {}\n  fix:  {}\n", finding.rule, finding.fix);
 }
 

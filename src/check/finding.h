@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,6 +28,11 @@ enum class Kind : std::uint8_t {
   ElementIndex,
   Overflow,
   NotPortable,
+  LocalOutOfBounds,
+  InactiveLane,
+  VectorPadding,
+  NotANumber,
+  NotReached,
 };
 
 enum class Severity : std::uint8_t { Error, Warning };
@@ -36,6 +40,11 @@ enum class Severity : std::uint8_t { Error, Warning };
 // "data-race", "error"
 std::string_view name(Kind kind);
 std::string_view name(Severity severity);
+// In the order of their enumerators.
+std::vector<std::string> kind_names();
+std::optional<Kind> kind_named(std::string_view text);
+
+enum class Acceptance : std::uint8_t { None, ByComment, ByKind };
 
 struct SourceLine {
   std::string file;
@@ -66,11 +75,15 @@ struct Finding {
   std::string rule;
   std::string fix;
   Party party;
-  std::vector<Party> related;  // The other side of a race, or what a result may depend on.
-  std::uint64_t count = 1;     // How often a wave, or a whole group, did this.
+  // The other side of a race, where an unset value comes from, or what a result may depend on.
+  std::vector<Party> related;
+  std::uint64_t count = 1;  // How often a wave, or a whole group, did this.
+  // The ids of its one or two sites, by which it is known again in another execution.
+  std::array<std::uint32_t, 2> sites{};
+  std::vector<std::uint32_t> wave_sizes;  // At which it happens, in ascending order.
+  std::string when;                       // The same in words, if the shader allows several.
+  Acceptance acceptance = Acceptance::None;
 };
-
-std::size_t count_of(std::span<const Finding> findings, Severity severity);
 
 // "net.hlsl:12:5", or `otherwise` without debug information.
 std::string place_of(const Party& party, std::string_view otherwise);

@@ -113,7 +113,8 @@ class NudgingObserver final : public cpu::Observer {
  public:
   explicit NudgingObserver(Nudge& nudge) : nudge_(nudge) {}
 
-  void begin_dispatch(const job::Dispatch& dispatch, std::uint32_t /*wave_size*/) override {
+  void begin_dispatch(const job::Dispatch& dispatch, std::uint32_t /*wave_size*/,
+                      const cpu::Choices& /*choices*/) override {
     program_ = &dispatch.shader->program;
   }
 

@@ -33,11 +33,6 @@ std::optional<Nudge::Setting> setting_of(std::size_t run) {
                         .seed = run};
 }
 
-// The order of a LinAlg accumulation is a matter of rounding.
-bool is_scalar_atomic(const Site& site) {
-  return depends_on_order(site) && !is_linalg(site.op());
-}
-
 }  // namespace
 
 OtherRoundings::OtherRoundings(const job::Job& job, unsigned threads)
@@ -71,7 +66,7 @@ std::optional<std::vector<job::Buffer>> OtherRoundings::next() {
 
 std::vector<bool> OtherRoundings::unsteady_buffers() const {
   std::vector<bool> unsteady(job_.buffers.size());
-  if (!has_site(job_, is_scalar_atomic)) return unsteady;
+  if (!has_scalar_atomics(job_)) return unsteady;
   const std::vector<job::Buffer> first = run_plainly(0);
   for (std::uint64_t schedule = 1; schedule <= kOtherSchedules; ++schedule) {
     const std::vector<job::Buffer> again = run_plainly(schedule);

@@ -4,51 +4,20 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
 
-#include "check/checker.h"
-#include "check/variations.h"
-#include "devices/cpu/device.h"
+#include "job/device.h"
+#include "program/component.h"
 #include "program/group_shared_rules.h"
+#include "support/add_once.h"
+#include "support/error.h"
 #include "worker/stage.h"
 
 namespace tilecheck::check {
 namespace {
 
-using Buffers = std::vector<job::Buffer>;
+using Cause = Judgement::Cause;
 
 constexpr std::size_t kSuspectsShown = 3;
-
-struct Byte {
-  job::BufferId buffer{};
-  std::uint64_t address = 0;
-};
-
-// Finds who leaves one byte as it ends up.
-class LastWriter final : public Check {
- public:
-  LastWriter(Context& context, Byte byte, std::optional<Party>& writer)
-      : Check(context), byte_(byte), writer_(writer) {}
-
-  bool watches(const Site& site) const override {
-    return site.space == Space::Buffer && site.effect != Effect::Read;
-  }
-
-  void before(const Operation& operation) override {
-    for (const LaneAccess& access : operation.accesses) {
-      const job::View& view = access.binding->view;
-      if (view.buffer != byte_.buffer) continue;
-      access.for_each_run([&](std::uint64_t begin, std::uint64_t end) {
-        if (view.offset + begin > byte_.address || view.offset + end <= byte_.address) return;
-        writer_ = context().party(operation.site, operation.wave(), access.lane);
-      });
-    }
-  }
-
- private:
-  Byte byte_;
-  std::optional<Party>& writer_;
-};
 
 std::uint32_t word_at(const Bytes& bytes, std::uint64_t address) {
   std::uint32_t word = 0;
@@ -77,170 +46,209 @@ std::optional<Finding> bytes_in_words(const job::Shader& shader) {
   return std::nullopt;
 }
 
-class PortabilityCheck {
- public:
-  PortabilityCheck(const CheckedRun& run, unsigned threads)
-      : run_(run),
-        order_matters_(has_site(run.job, depends_on_order) ||
-                       std::ranges::count(run.findings, Kind::DataRace, &Finding::kind) != 0),
-        threads_(order_matters_ ? 1 : threads),
-        usual_{"the same choices", run.profile.choices},
-        baseline_(run.outputs),
-        unsteady_(run.outputs.size()) {}
-
-  Portability run() && {
-    for (const job::Shader* shader : shaders_of(run_.job)) {
-      if (auto finding = bytes_in_words(*shader)) result_.findings.push_back(std::move(*finding));
-    }
-    for (const OpenChoice& choice : open_choices(run_)) {
-      for (const Variation& variation : choice.variations) {
-        if (compare(choice, variation)) break;
-      }
-    }
-    return std::move(result_);
+// A shader often stores a float as the word that asuint() gives.
+std::optional<ComponentType> float_stored(const Context& context, const Site& site,
+                                          const LaneAccess& access) {
+  if (access.place) {
+    return is_float(access.place->stored) ? std::optional(access.place->stored) : std::nullopt;
   }
-
- private:
-  struct Setting {
-    std::uint64_t schedule = 0;  // Added to the seed.
-    cpu::Observer* observer = nullptr;
+  const auto moves = [](const program::Instruction& instruction) {
+    return kind(instruction.op) == program::OpKind::Rearrangement;
   };
-
-  Buffers execute(const Variation& variation) { return execute(variation, {}); }
-
-  Buffers execute(const Variation& variation, const Setting& setting) {
-    const InStage stage(Stage::Dispatch, "running the shader again with " + variation.name);
-    job::Job job = run_.job;
-    job.schedule_seed += setting.schedule;
-    std::map<const job::Shader*, std::shared_ptr<job::Shader>> changed;
-    for (job::Step& step : job.steps) {
-      auto* dispatch = std::get_if<job::Dispatch>(&step);
-      if (dispatch == nullptr) continue;
-      if (variation.choices.wave_size != usual_.choices.wave_size) dispatch->wave_size.reset();
-      if (!variation.change_shader) continue;
-      auto& shader = changed[dispatch->shader.get()];
-      if (!shader) {
-        shader = std::make_shared<job::Shader>(*dispatch->shader);
-        variation.change_shader(*shader);
-      }
-      dispatch->shader = shader;
-    }
-    cpu::Profile profile = run_.profile;
-    profile.choices = variation.choices;
-    return cpu::make_device(std::move(profile), {.threads = threads_, .observer = setting.observer})
-        ->run(std::move(job))
-        .buffers;
+  for (const program::Instruction* source :
+       context.flow->sources(site.instruction->operands[site.address_operands()], moves)) {
+    const program::Scalar scalar = context.program().type_of(*source->result).scalar;
+    if (is_float(scalar)) return component_type(scalar, program::Sign::Signed);
   }
+  return std::nullopt;
+}
 
-  std::optional<Byte> first_difference(const Buffers& outputs) const {
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      const Bytes& bytes = outputs[i].bytes;
-      if (unsteady_[i] || bytes == baseline_[i].bytes) continue;
-      const auto address = std::ranges::mismatch(bytes, baseline_[i].bytes).in1 - bytes.begin();
-      return Byte{static_cast<job::BufferId>(i), static_cast<std::uint64_t>(address)};
-    }
-    return std::nullopt;
-  }
-
-  // Another choice also shifts who comes first at an atomic operation, which is no fault.
-  void set_aside_unsteady(const Variation& variation, std::span<const job::Buffer> outputs) {
-    for (std::uint64_t schedule = 1; schedule <= kOtherSchedules; ++schedule) {
-      const Buffers again = execute(variation, {.schedule = schedule});
-      for (std::size_t i = 0; i < again.size(); ++i) {
-        if (unsteady_[i] || again[i].bytes == outputs[i].bytes) continue;
-        unsteady_[i] = true;
-        result_.notes.push_back(
-            fmt::format("{} depends on the order in which waves run, so it is not compared "
-                        "between devices",
-                        again[i].name));
-      }
-    }
-  }
-
-  // Whether it makes a difference.
-  bool compare(const OpenChoice& choice, const Variation& variation) {
-    Finding finding{.kind = Kind::NotPortable,
-                    .severity = choice.severity,
-                    .rule = std::string(choice.rule),
-                    .fix = std::string(choice.fix)};
-    std::optional<Party> writer;
-    try {
-      const Buffers outputs = execute(variation);
-      if (order_matters_ && first_difference(outputs)) {
-        set_aside_unsteady(usual_, baseline_);
-        set_aside_unsteady(variation, outputs);
-      }
-      const std::optional<Byte> byte = first_difference(outputs);
-      if (!byte) return false;
-      describe_difference(finding, choice, variation, outputs, *byte);
-      writer = writer_of(*byte, usual_);
-      if (!writer) writer = writer_of(*byte, variation);
-    } catch (const job::Declined&) {
-      return false;  // No such device runs the shader.
-    } catch (const job::DeviceFailure& failure) {
-      finding.text = fmt::format("the shader depends on {}: with {}, {}", choice.name,
-                                 variation.name, failure.what());
-    }
-    locate(finding, choice, writer);
-    result_.findings.push_back(std::move(finding));
-    return true;
-  }
-
-  void describe_difference(Finding& finding, const OpenChoice& choice, const Variation& variation,
-                           const Buffers& outputs, Byte byte) const {
-    const auto& [name, after] = outputs[index_of(byte.buffer)];
-    const Bytes& before = baseline_[index_of(byte.buffer)].bytes;
-    std::uint64_t changed = 0;
-    for (std::size_t i = 0; i < after.size(); ++i) changed += after[i] != before[i] ? 1 : 0;
-    const std::uint64_t word = byte.address / 4 * 4;
-    finding.text = fmt::format(
-        "the output depends on {}: with {}, {} of {}'s bytes change{}, and the word at byte {} "
-        "goes from {:#010x} to {:#010x}",
-        choice.name, variation.name, changed, name, changed == 1 ? "s" : "", word,
-        word_at(before, word), word_at(after, word));
-    finding.values = {{"offset", word},
-                      {"before", word_at(before, word)},
-                      {"after", word_at(after, word)},
-                      {"bytes_changed", changed}};
-  }
-
-  std::optional<Party> writer_of(Byte byte, const Variation& variation) {
-    std::optional<Party> writer;
-    Checker checker(
-        {[&](Context& context) { return std::make_unique<LastWriter>(context, byte, writer); }});
-    execute(variation, {.observer = &checker});
-    // A changed shader is a copy, which is gone by now.
-    if (writer && variation.change_shader) writer->shader = shaders_of(run_.job).front();
-    return writer;
-  }
-
-  void locate(Finding& finding, const OpenChoice& choice,
-              const std::optional<Party>& writer) const {
-    const std::vector<const job::Shader*> shaders = shaders_of(run_.job);
-    finding.party = writer.value_or(Party{.operation = "the dispatch", .shader = shaders.front()});
-    for (const job::Shader* shader : shaders) {
-      for (const Site& site : sites_of(shader->program)) {
-        if (finding.related.size() < kSuspectsShown && site.original == site.id &&
-            choice.is_suspect(site)) {
-          finding.related.push_back(party_at(*shader, site));
-        }
-      }
-    }
-  }
-
-  const CheckedRun& run_;
-  bool order_matters_;
-  unsigned threads_;  // One thread, as under the checks, holds the schedule fixed.
-  Variation usual_;
-  std::span<const job::Buffer> baseline_;
-  std::vector<bool> unsteady_;  // By buffer: its bits change with the schedule alone.
-  Portability result_;
-};
+Finding finding_for(const OpenChoice& choice) {
+  return {.kind = Kind::NotPortable,
+          .severity = choice.severity,
+          .rule = std::string(choice.rule),
+          .fix = std::string(choice.fix)};
+}
 
 }  // namespace
 
-Portability check_portability(const CheckedRun& run, unsigned threads) {
-  return PortabilityCheck(run, threads).run();
+// Finds who leaves one byte as it ends up.
+class Portability::LastWriter final : public Check {
+ public:
+  LastWriter(Context& context, Byte byte, std::optional<Writer>& writer)
+      : Check(context), byte_(byte), writer_(writer) {}
+
+  bool watches(const Site& site) const override {
+    return site.space == Space::Buffer && site.effect != Effect::Read;
+  }
+
+  void before(const Operation& operation) override {
+    for (const LaneAccess& access : operation.accesses) {
+      const job::View& view = access.binding->view;
+      if (view.buffer != byte_.buffer) continue;
+      access.for_each_run([&](std::uint64_t begin, std::uint64_t end) {
+        if (view.offset + begin > byte_.address || view.offset + end <= byte_.address) return;
+        writer_ = {context().party(operation.site, operation.wave().wave(), access.lane),
+                   float_stored(context(), operation.site, access)};
+      });
+    }
+  }
+
+ private:
+  Byte byte_;
+  std::optional<Writer>& writer_;
+};
+
+// One thread, as under the checks, holds the schedule of a race fixed.
+Portability::Portability(const CheckedRun& run, unsigned threads)
+    : run_(run),
+      order_matters_(has_scalar_atomics(run.job) ||
+                     std::ranges::count(run.findings, Kind::DataRace, &Finding::kind) != 0),
+      threads_(order_matters_ ? 1 : threads),
+      schedules_(run),
+      set_aside_(run.outputs.size()) {
+  for (const job::Shader* shader : shaders_of(run.job)) {
+    if (auto finding = bytes_in_words(*shader)) result_.findings.push_back(std::move(*finding));
+  }
+}
+
+void Portability::try_out(const OpenChoice& choice, const Variation& variation) try {
+  const InStage stage(Stage::Dispatch, "running the shader again with " + variation.name);
+  add(choice, variation, execute(run_, variation, threads_));
+} catch (const job::Declined&) {
+  return;  // No such device runs the shader.
+} catch (const job::DeviceFailure& failure) {
+  add(choice, variation, failure.what());
+} catch (const InputError& error) {
+  add(choice, variation, error.what());
+}
+
+void Portability::add(const OpenChoice& choice, const Variation& variation,
+                      std::vector<job::Buffer> outputs) {
+  const auto differs = [&](std::size_t i) { return outputs[i].bytes != run_.outputs[i].bytes; };
+  if (order_matters_ &&
+      !std::ranges::equal(outputs, run_.outputs, {}, &job::Buffer::bytes, &job::Buffer::bytes)) {
+    std::ranges::transform(schedules_.set_aside(variation, outputs), set_aside_, set_aside_.begin(),
+                           [](std::uint64_t a, std::uint64_t b) { return std::max(a, b); });
+  }
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!differs(i)) continue;
+    Bytes& bytes = outputs[i].bytes;
+    const auto address = std::ranges::mismatch(bytes, run_.outputs[i].bytes).in1 - bytes.begin();
+    const Byte first{static_cast<job::BufferId>(i), static_cast<std::uint64_t>(address)};
+    differences_.push_back({&choice, &variation, first, std::move(bytes)});
+  }
+}
+
+void Portability::add(const OpenChoice& choice, const Variation& variation,
+                      const std::string& failure) {
+  Finding finding = finding_for(choice);
+  finding.text =
+      fmt::format("the shader depends on {}: with {}, {}", choice.name, variation.name, failure);
+  locate(finding, choice, std::nullopt);
+  record(std::move(finding), choice, variation);
+}
+
+// A choice has one finding, which is its first error if there is any.
+void Portability::record(Finding finding, const OpenChoice& choice, const Variation& variation) {
+  if (variation.wave_size) {
+    finding.wave_sizes = {*variation.wave_size};
+    if (!is_common_wave_size(*variation.wave_size)) finding.severity = Severity::Warning;
+  }
+  const auto [entry, is_new] = found_.try_emplace(&choice, result_.findings.size());
+  if (is_new) return result_.findings.push_back(std::move(finding));
+  Finding& known = result_.findings[entry->second];
+  if (finding.severity < known.severity) std::swap(known, finding);
+  for (const std::uint32_t size : finding.wave_sizes) add_once(known.wave_sizes, size);
+  std::ranges::sort(known.wave_sizes);
+}
+
+Portability::Result Portability::judge(const RoundingJudge& judge_rounding) && {
+  std::vector<Change> changes;
+  for (const auto& [choice, variation, first, bytes] : differences_) {
+    const std::optional<Writer> writer = writer_of(first, *variation);
+    changes.push_back({first.buffer, &run_.outputs[index_of(first.buffer)].bytes, &bytes,
+                       writer ? writer->stored : std::nullopt});
+  }
+  const std::vector<Judgement> judgements =
+      changes.empty() ? std::vector<Judgement>() : judge_rounding(changes);
+  for (std::size_t i = 0; i < differences_.size(); ++i) {
+    const Difference& difference = differences_[i];
+    if (judgements[i].cause != Cause::Rounding) {
+      record(describe(difference, judgements[i]), *difference.choice, *difference.variation);
+      continue;
+    }
+    add_once(result_.notes, fmt::format("{} changes with {}, but by rounding only",
+                                        run_.outputs[index_of(difference.first.buffer)].name,
+                                        difference.choice->name));
+  }
+  for (std::size_t i = 0; i < set_aside_.size(); ++i) {
+    if (set_aside_[i] == 0) continue;
+    result_.notes.push_back(fmt::format(
+        "{} bytes of {} depend on the order in which threads run, so they are not compared between "
+        "devices",
+        set_aside_[i], run_.outputs[i].name));
+  }
+  return std::move(result_);
+}
+
+Finding Portability::describe(const Difference& difference, const Judgement& judgement) {
+  const auto& [choice, variation, first, after] = difference;
+  const auto& [name, before] = run_.outputs[index_of(first.buffer)];
+  std::uint64_t changed = 0;
+  for (std::size_t i = 0; i < after.size(); ++i) changed += after[i] != before[i] ? 1 : 0;
+  std::uint64_t address = judgement.offset.value_or(first.address);
+  while (address + 1 < after.size() && after[address] == before[address]) ++address;
+  const std::uint64_t word = address / 4 * 4;
+
+  Finding finding = finding_for(*choice);
+  finding.text = fmt::format(
+      "the output depends on {}: with {}, {} of {}'s bytes change{}, and the word at byte {} "
+      "goes from {:#010x} to {:#010x}",
+      choice->name, variation->name, changed, name, changed == 1 ? "s" : "", word,
+      word_at(before, word), word_at(after, word));
+  finding.values = {{"offset", word},
+                    {"before", word_at(before, word)},
+                    {"after", word_at(after, word)},
+                    {"bytes_changed", changed}};
+  if (judgement.cause == Cause::Unknown) {
+    finding.severity = Severity::Warning;
+    finding.text += "; that may be rounding, as " + judgement.reason;
+  }
+  locate(finding, *choice, writer_of({first.buffer, address}, *variation));
+  return finding;
+}
+
+std::optional<Portability::Writer> Portability::writer_of(Byte byte, const Variation& variation) {
+  std::optional<Writer>& writer = writers_[byte];
+  const Variation usual{"the same choices", run_.profile.choices};
+  for (const Variation* tried : {&usual, &variation}) {
+    if (writer) break;
+    const InStage stage(Stage::Dispatch, "running the shader again with " + tried->name);
+    const MakeCheck find = [&](Context& context) {
+      return std::make_unique<LastWriter>(context, byte, writer);
+    };
+    Checker checker({.checks = {find}});
+    execute(run_, *tried, 1, &checker);
+    // A changed shader is a copy, which is gone by now.
+    if (writer && tried->change_shader) writer->party.shader = shaders_of(run_.job).front();
+  }
+  return writer;
+}
+
+void Portability::locate(Finding& finding, const OpenChoice& choice,
+                         const std::optional<Writer>& writer) const {
+  const std::vector<const job::Shader*> shaders = shaders_of(run_.job);
+  finding.party =
+      writer ? writer->party : Party{.operation = "the dispatch", .shader = shaders.front()};
+  for (const job::Shader* shader : shaders) {
+    for (const Site& site : sites_of(shader->program)) {
+      if (finding.related.size() < kSuspectsShown && site.original == site.id &&
+          choice.is_suspect(site)) {
+        finding.related.push_back(party_at(*shader, site));
+      }
+    }
+  }
 }
 
 }  // namespace tilecheck::check

@@ -51,7 +51,19 @@ Traits traits_of(const Instruction& instruction) {
     case Op::OuterProduct: return {"OuterProduct"};
     case Op::Convert: return {"Convert"};
     case Op::VectorAccumulate: return {"InterlockedAccumulate", Buffer, Atomic};
-    default: return {};
+    case Op::FAdd: return {"addition"};
+    case Op::FSub: return {"subtraction"};
+    case Op::FMul: return {"multiplication"};
+    case Op::FDiv: return {"division"};
+    case Op::FloatConvert:
+    case Op::SignedToFloat:
+    case Op::UnsignedToFloat: return {"conversion"};
+    case Op::WaveReduce: return {"wave reduction"};
+    case Op::Extract:
+    case Op::Insert: return {"vector indexing"};
+    case Op::CreateHandle:
+    case Op::CreateHeapHandle: return {"resource indexing"};
+    default: return {name(instruction.op)};
   }
 }
 
@@ -61,7 +73,15 @@ bool is_private(const Program& program, const Instruction& instruction) {
          program.arrays[index_of(access->array)].space != program::ArraySpace::GroupShared;
 }
 
+Traits traits_of(const Program& program, const Instruction& instruction) {
+  Traits traits = traits_of(instruction);
+  if (!is_private(program, instruction)) return traits;
+  return {traits.effect == Effect::Read ? "local load" : "local store", Space::Local,
+          traits.effect};
+}
+
 std::optional<MatrixType> matrix_of(const Program& program, const Instruction& instruction) {
+  if (!is_linalg(instruction.op)) return std::nullopt;
   if (instruction.result && program.type_of(*instruction.result).matrix) {
     return program.type_of(*instruction.result).matrix;
   }
@@ -79,28 +99,17 @@ MatrixScope scope_of(const Site& site) {
   return site.matrix && !accesses_elements(site.op()) ? site.matrix->scope : MatrixScope::Thread;
 }
 
-std::vector<bool> used_values(const Program& program) {
-  std::vector<bool> used(program.values.size());
-  const auto mark = [&](const std::vector<program::ValueId>& values) {
-    for (const program::ValueId value : values) used[index_of(value)] = true;
-  };
-  for (const program::Block& block : program.blocks) {
-    for (const Instruction& instruction : block.instructions) mark(instruction.operands);
-    for (const program::Edge& edge : block.terminator.edges) mark(edge.arguments);
-    if (block.terminator.selector) used[index_of(*block.terminator.selector)] = true;
-  }
-  return used;
-}
-
 void number(std::vector<Site>& sites) {
   using Origin = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, Op>;
   std::map<Origin, SiteId> originals;
   std::map<std::string_view, std::uint32_t> counts;
   for (Site& site : sites) {
     const auto [file, line, column] = site.instruction->location;
-    site.original =
-        line == 0 ? site.id
-                  : originals.try_emplace({file, line, column, site.op()}, site.id).first->second;
+    // A compiler repeats a loop's test before the loop, as another comparison.
+    const Op op = kind(site.op()) == program::OpKind::Comparison ? Op::Eq : site.op();
+    site.original = line == 0
+                        ? site.id
+                        : originals.try_emplace({file, line, column, op}, site.id).first->second;
     site.ordinal = ++counts[site.name];
   }
   for (Site& site : sites) {
@@ -119,20 +128,23 @@ std::string line_of(std::string_view text, std::uint32_t number) {
 
 }  // namespace
 
+std::size_t Site::address_operands() const {
+  if (matrix) return 4;
+  if (op() == Op::VectorAccumulate) return 2;
+  return space == Space::Buffer ? 3 : 1;
+}
+
 std::vector<Site> sites_of(const Program& program) {
-  const std::vector<bool> used = used_values(program);
   std::vector<Site> sites;
   for (const program::Block& block : program.blocks) {
     for (const Instruction& instruction : block.instructions) {
-      const Traits traits = traits_of(instruction);
-      if (traits.name.empty() || is_private(program, instruction)) continue;
+      const Traits traits = traits_of(program, instruction);
       Site site{.id = static_cast<SiteId>(sites.size()),
                 .instruction = &instruction,
                 .name = traits.name,
                 .space = traits.space,
                 .effect = traits.effect,
-                .matrix = matrix_of(program, instruction),
-                .result_is_used = instruction.result && used[index_of(*instruction.result)]};
+                .matrix = matrix_of(program, instruction)};
       site.scope = scope_of(site);
       sites.push_back(site);
     }

@@ -12,8 +12,8 @@ namespace tilecheck::check {
 
 enum class SiteId : std::uint32_t {};
 
-// The memory that several threads can reach.
-enum class Space : std::uint8_t { GroupShared, Buffer };
+// Several threads can reach the first two. The last has a thread's own arrays, and constant ones.
+enum class Space : std::uint8_t { GroupShared, Buffer, Local };
 enum class Effect : std::uint8_t { Read, Write, Atomic };
 
 // What is known of an instruction before it runs.
@@ -26,15 +26,19 @@ struct Site {
   // Among the sites of this name, from 1; 0 if it is the only one.
   std::uint32_t ordinal = 0;
 
-  std::optional<Space> space;  // None if it touches neither.
+  std::optional<Space> space;  // None if it touches no memory.
   Effect effect = Effect::Read;
-  std::optional<MatrixType> matrix;  // The one that it gives, or else the one that it takes.
+  // Of a LinAlg operation: the one that it gives, or else the one that it takes.
+  std::optional<MatrixType> matrix;
   // The threads that must reach it together.
   MatrixScope scope = MatrixScope::Thread;
-  bool result_is_used = false;
 
   program::Op op() const { return instruction->op; }
   bool moves_matrix() const { return space && matrix; }
+  bool shares_memory() const { return space && space != Space::Local; }
+  // Of a site with a space: how many operands, from the first, say which bytes are meant. Any
+  // that follow are what it writes.
+  std::size_t address_operands() const;
 };
 
 // Whether it is Length, GetCoordinate, Get or Set.
@@ -42,7 +46,12 @@ inline bool accesses_elements(program::Op op) {
   return kind(op) == program::OpKind::MatrixElement;
 }
 
-// In the order of their ids. Plain arithmetic and control flow have no site.
+inline bool is_scalar_atomic(program::Op op) {
+  using program::Op;
+  return op == Op::BufferAtomic || op == Op::ArrayAtomic || op == Op::UpdateCounter;
+}
+
+// One for each instruction, in the order of their ids.
 std::vector<Site> sites_of(const program::Program& program);
 
 // "reads", "writes", "adds to" or "updates"

@@ -19,7 +19,7 @@ class StrictDevice final : public job::Device {
 
   job::Execution run(job::Job job) override {
     job::Execution execution = device_->run(std::move(job));
-    for (const Finding& finding : checker_.take_findings()) {
+    for (const Finding& finding : checker_.findings()) {
       if (finding.severity != Severity::Error) continue;
       throw job::DeviceFailure(
           Stage::Check, fmt::format("{}: error: {} [{}]", describe(finding.party), finding.text,

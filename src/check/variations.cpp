@@ -3,15 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
 
 #include "caps/applicability.h"
+#include "devices/cpu/device.h"
 #include "program/group_shared_rules.h"
+#include "spec/limits.h"
 
 namespace tilecheck::check {
 namespace {
 
 using program::Op;
-using program::Program;
 
 bool touches_elements(const Site& site) {
   return accesses_elements(site.op());
@@ -73,6 +77,7 @@ OpenChoice accumulator_layout(const CheckedRun& run) {
   OpenChoice choice{"the accumulator layout", Severity::Error,
                     "AccumulatorLayout() gives A on some devices and B on others.",
                     "Make both cases compute the same result.", asks_accumulator_layout};
+  choice.changes_paths = true;
   if (!has_site(run.job, asks_accumulator_layout)) return choice;
   const MatrixUse other =
       run.profile.choices.accumulator_layout == MatrixUse::A ? MatrixUse::B : MatrixUse::A;
@@ -81,47 +86,33 @@ OpenChoice accumulator_layout(const CheckedRun& run) {
   return choice;
 }
 
-// Through its operations, or through memory that lanes in lockstep can share with no barrier.
-bool could_notice_wave_size(const Program& program) {
-  const auto notices = [&](const program::Instruction& instruction) {
-    const Op op = instruction.op;
-    return kind(op) == program::OpKind::WaveId || kind(op) == program::OpKind::Wave;
-  };
-  return std::ranges::any_of(program.blocks,
-                             [&](const program::Block& block) {
-                               return std::ranges::any_of(block.instructions, notices);
-                             }) ||
-         std::ranges::any_of(sites_of(program), [](const Site& site) {
-           return site.space == Space::GroupShared || site.scope == MatrixScope::Wave ||
-                  touches_elements(site);
-         });
+bool could_notice_wave_size(const Site& site) {
+  return kind(site.op()) == program::OpKind::WaveId || kind(site.op()) == program::OpKind::Wave ||
+         site.scope == MatrixScope::Wave || touches_elements(site);
 }
 
-OpenChoice wave_size(const CheckedRun& run) {
-  OpenChoice choice{"the wave size", Severity::Warning,
+// Without such a site, and if no threads have shared memory between barriers, every size runs
+// alike.
+OpenChoice wave_size(const CheckedRun& run, bool has_relied_on_waves) {
+  OpenChoice choice{"the wave size", Severity::Error,
                     "Unless the shader says otherwise, a wave has from 4 to 128 lanes.",
                     "Add [WaveSize(N)], or work from WaveGetLaneCount() and GetGroupWaveCount().",
                     nowhere};
-  const caps::TableCapabilities capabilities(run.profile.capabilities);
-  std::vector<std::uint32_t> others;
-  for (const job::Shader* shader : shaders_of(run.job)) {
-    const Program& program = shader->program;
-    if (!could_notice_wave_size(program)) continue;
-    std::vector<std::uint32_t> sizes =
-        caps::candidate_wave_sizes(program, capabilities.limits(), run.profile.choices.wave_size);
-    std::erase_if(sizes, [&](std::uint32_t size) {
-      return caps::applicability(program, size, capabilities).verdict != caps::Verdict::Execute;
-    });
-    if (!sizes.empty()) others.insert(others.end(), sizes.begin() + 1, sizes.end());
+  choice.changes_paths = true;
+  if (!has_relied_on_waves && !has_site(run.job, could_notice_wave_size)) return choice;
+  std::set<std::uint32_t> others;
+  auto used = run.trace.wave_sizes.begin();
+  for (const job::Step& step : run.job.steps) {
+    const auto* dispatch = std::get_if<job::Dispatch>(&step);
+    if (dispatch == nullptr) continue;
+    for (const std::uint32_t size : allowed_wave_sizes(*dispatch->shader, run.profile)) {
+      if (size != *used) others.insert(size);
+    }
+    ++used;
   }
   for (const std::uint32_t size : {32, 64, 16, 8, 128, 4}) {  // The most common first.
-    if (std::ranges::count(others, size) == 0) continue;
-    Variation variation =
-        with(run, fmt::format("wave size {}", size), &cpu::Choices::wave_size, size);
-    variation.change_shader = [](job::Shader& shader) {
-      if (shader.program.wave_size) shader.program.wave_size->preferred.reset();
-    };
-    choice.variations.push_back(std::move(variation));
+    if (!others.contains(size)) continue;
+    choice.variations.push_back({fmt::format("wave size {}", size), run.profile.choices, {}, size});
   }
   return choice;
 }
@@ -163,16 +154,60 @@ OpenChoice group_shared_rules(const CheckedRun& run) {
 
 }  // namespace
 
-std::vector<OpenChoice> open_choices(const CheckedRun& run) {
+std::vector<OpenChoice> open_choices(const CheckedRun& run, bool has_relied_on_waves) {
   std::vector<OpenChoice> choices = {lane_map(run),           duplicated_elements(run),
-                                     accumulator_layout(run), wave_size(run),
+                                     accumulator_layout(run), wave_size(run, has_relied_on_waves),
                                      bounds_policy(run),      group_shared_rules(run)};
   std::erase_if(choices, [](const OpenChoice& choice) { return choice.variations.empty(); });
   return choices;
 }
 
+std::vector<std::uint32_t> allowed_wave_sizes(const job::Shader& shader,
+                                              const cpu::Profile& profile) {
+  const caps::TableCapabilities capabilities(profile.capabilities);
+  std::vector<std::uint32_t> sizes;
+  std::ranges::copy_if(kWaveSizes, std::back_inserter(sizes), [&](std::uint32_t size) {
+    return caps::applicability(shader.program, size, capabilities).verdict ==
+           caps::Verdict::Execute;
+  });
+  return sizes;
+}
+
+std::vector<job::Buffer> execute(const CheckedRun& run, const Variation& variation,
+                                 unsigned threads, cpu::Observer* observer) {
+  job::Job job = run.job;
+  std::map<const job::Shader*, std::shared_ptr<job::Shader>> changed;
+  auto used = run.trace.wave_sizes.begin();
+  for (job::Step& step : job.steps) {
+    auto* dispatch = std::get_if<job::Dispatch>(&step);
+    if (dispatch == nullptr) continue;
+    dispatch->wave_size = *used++;
+    if (variation.wave_size &&
+        std::ranges::count(allowed_wave_sizes(*dispatch->shader, run.profile),
+                           *variation.wave_size) != 0) {
+      dispatch->wave_size = variation.wave_size;
+    }
+    if (!variation.change_shader) continue;
+    auto& shader = changed[dispatch->shader.get()];
+    if (!shader) {
+      shader = std::make_shared<job::Shader>(*dispatch->shader);
+      variation.change_shader(*shader);
+    }
+    dispatch->shader = shader;
+  }
+  cpu::Profile profile = run.profile;
+  profile.choices = variation.choices;
+  return cpu::make_device(std::move(profile), {.threads = threads, .observer = observer})
+      ->run(std::move(job))
+      .buffers;
+}
+
 bool depends_on_order(const Site& site) {
   return site.effect == Effect::Atomic || site.op() == program::Op::UpdateCounter;
+}
+
+bool has_scalar_atomics(const job::Job& job) {
+  return has_site(job, [](const Site& site) { return is_scalar_atomic(site.op()); });
 }
 
 std::vector<const job::Shader*> shaders_of(const job::Job& job) {

@@ -11,6 +11,7 @@
 #include "exec/exec.h"
 #include "support/choices.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -22,6 +23,7 @@ struct ExecOptions {
   Supervision supervision;
   bool json = false;
   bool print = false;
+  bool warnings_are_fatal = false;
 };
 
 // Sets `target` to the enumerator at the word's position.
@@ -44,9 +46,19 @@ void add_devices(const std::string& list, std::vector<std::string>& devices) {
   }
 }
 
-bool has_failure(const exec::Run& run) {
-  const auto is_error = [](const exec::Finding& finding) {
-    return finding.found.severity == check::Severity::Error;
+void add_kinds(const std::string& list, std::vector<check::Kind>& kinds) {
+  std::istringstream names(list + ',');
+  for (std::string name; std::getline(names, name, ',');) {
+    const std::optional<check::Kind> kind = check::kind_named(name);
+    if (!kind) throw InputError(unknown_choice("kind of finding", name, check::kind_names()));
+    kinds.push_back(*kind);
+  }
+}
+
+bool has_failure(const exec::Run& run, bool warnings_are_fatal) {
+  const auto is_error = [&](const exec::Finding& finding) {
+    return finding.found.acceptance == check::Acceptance::None &&
+           (warnings_are_fatal || finding.found.severity == check::Severity::Error);
   };
   const auto is_wrong = [](const exec::JudgedResult& result) {
     return result.mismatch.has_value();
@@ -62,12 +74,12 @@ bool has_failure(const exec::Comparison& comparison) {
 }
 
 // A run that could not finish gives no verdict of its own, but does not hide another's failure.
-ExitCode exit_code_of(const exec::Report& report) {
+ExitCode exit_code_of(const exec::Report& report, bool warnings_are_fatal) {
   bool failed = false;
   bool is_whole = true;
   for (const exec::Run& run : report.runs) {
     if (!run.trouble) {
-      failed = failed || has_failure(run);
+      failed = failed || has_failure(run, warnings_are_fatal);
     } else if (run.trouble->kind == Trouble::Kind::BadInput) {
       return ExitCode::BadInput;
     } else {
@@ -89,6 +101,11 @@ ExitCode run_exec(ExecOptions& options) {
   if (request.check && request.device.fault) {
     throw InputError("--check needs a correct device, so it excludes --fault");
   }
+  if (!request.check &&
+      (options.warnings_are_fatal || request.sarif || !request.accepted.empty())) {
+    throw InputError(
+        "--accept, --fatal-warnings and --sarif are about findings, so they need --check");
+  }
   if (options.print) {
     request.listing = exec::Listing::Whole;
   } else if (!options.json && !request.save && !request.check && request.compared.empty()) {
@@ -103,9 +120,13 @@ ExitCode run_exec(ExecOptions& options) {
   const exec::Report report =
       exec::execute(request, launch_for(options.supervision, service, worker::Printing::Log),
                     options.supervision.patience());
+  // The file comes first, since a reader of standard output may leave early.
+  if (request.sarif && report.runs.front().findings) {
+    write_text_file(*request.sarif, as_sarif(report.runs.front(), options.warnings_are_fatal));
+  }
   print_warnings(report.runs.front());
   options.json ? print_as_json(report) : print_as_text(report);
-  return exit_code_of(report);
+  return exit_code_of(report, options.warnings_are_fatal);
 }
 
 }  // namespace
@@ -130,6 +151,12 @@ Command exec_command() {
                &request.dxc_flags},
               {"--check", "", "Report what is illegal or not portable in the shader",
                &request.check},
+              {"--accept", "KIND,...", "Leave out --check's findings of these kinds",
+               [&request](const std::string& list) { add_kinds(list, request.accepted); }},
+              {"--fatal-warnings", "", "Let --check's warnings fail the run, as its errors do",
+               &options->warnings_are_fatal},
+              {"--sarif", "FILE", "Also write --check's findings as SARIF, for code review",
+               &request.sarif},
               {"--compare", "DEVICE,...",
                "Also run on these devices, and say how each output differs",
                [&request](const std::string& list) { add_devices(list, request.compared); }},

@@ -45,6 +45,7 @@ Json write_finding(const exec::Finding& finding) {
                {"rule", found.rule},
                {"fix", found.fix},
                {"count", found.count},
+               {"wave_sizes", found.wave_sizes},
                {"related", Json::array()}});
   for (const auto& [key, value] : found.values) json["values"][key] = value;
   for (std::size_t i = 0; i < found.related.size(); ++i) {
@@ -64,7 +65,14 @@ Json write_run(const exec::Run& run) {
                {"results", list_of(run.results, write_result)},
                {"notes", run.notes},
                {"emulated", run.emulated}};
-  if (run.findings) json["findings"] = list_of(*run.findings, write_finding);
+  if (run.findings) {
+    json.update({{"findings", Json::array()}, {"accepted", Json::array()}});
+    for (const exec::Finding& finding : *run.findings) {
+      const bool stands = finding.found.acceptance == check::Acceptance::None;
+      json[stands ? "findings" : "accepted"].push_back(write_finding(finding));
+    }
+  }
+  for (const auto& [party, file] : run.waves) json["waves"].push_back(write_party(party, file));
   if (const auto& trouble = run.trouble) {
     constexpr std::array kKinds = {"bad-input", "could-not-run", "failure"};
     json["error"] = {{"kind", kKinds[index_of(trouble->kind)]}, {"text", trouble->text}};

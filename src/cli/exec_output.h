@@ -7,6 +7,8 @@ namespace tilecheck::cli {
 
 void print_as_text(const exec::Report& report);
 void print_as_json(const exec::Report& report);
+// Of a run that has findings.
+std::string as_sarif(const exec::Run& run, bool warnings_are_fatal);
 
 // Those lines of a run that are for standard error.
 void print_warnings(const exec::Run& run);

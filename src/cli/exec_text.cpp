@@ -44,11 +44,16 @@ std::string describe(const exec::Finding& finding) {
 }
 
 // Gives the line that sums them up.
-std::string print_findings(const std::vector<exec::Finding>& findings) {
+std::string print_findings(const exec::Run& run) {
   std::map<std::pair<check::Kind, Severity>, std::size_t> seen;
   std::map<Severity, std::size_t> counts;
   std::size_t hidden = 0;
-  for (const exec::Finding& finding : findings) {
+  std::size_t accepted = 0;
+  for (const exec::Finding& finding : *run.findings) {
+    if (finding.found.acceptance != check::Acceptance::None) {
+      ++accepted;
+      continue;
+    }
     ++counts[finding.found.severity];
     if (++seen[{finding.found.kind, finding.found.severity}] > kShownOfEachKind) {
       ++hidden;
@@ -61,7 +66,20 @@ std::string print_findings(const std::vector<exec::Finding>& findings) {
     tally += (tally.empty() ? "" : " and ") + counted(count, name(severity));
   }
   if (hidden != 0) tally += fmt::format("; --json also gives the {} that are not shown", hidden);
-  return "--check found " + (tally.empty() ? "nothing" : tally);
+  return fmt::format("--check {}found {}{}", run.trouble ? "was cut short, and had " : "",
+                     tally.empty() ? "nothing" : tally,
+                     accepted == 0 ? "" : fmt::format(" ({} accepted)", accepted));
+}
+
+void print_waves(const std::vector<exec::WavePlace>& waves) {
+  constexpr std::size_t kShown = 8;
+  if (waves.empty()) return;
+  print_line("The waves were last seen at:");
+  for (std::size_t i = 0; i < std::min(waves.size(), kShown); ++i) {
+    print_line(
+        fmt::format("  {}: {}", place_of(waves[i].party, waves[i].file), describe(waves[i].party)));
+  }
+  if (waves.size() > kShown) print_line(fmt::format("  and {} more", waves.size() - kShown));
 }
 
 void print_result(const exec::JudgedResult& result) {
@@ -92,7 +110,8 @@ void print_run(const exec::Run& run) {
       operations += (operations.empty() ? "" : ", ") + one;
     print_aside(fmt::format("note: emulated on {}: {}", run.device, operations));
   }
-  const std::string found = run.findings ? print_findings(*run.findings) : "";
+  const std::string found = run.findings ? print_findings(run) : "";
+  print_waves(run.waves);
   std::ranges::for_each(run.results, print_result);
   fmt::print("{}", printable(run.listing));
   if (run.findings) print_line(found);

@@ -29,15 +29,36 @@ std::optional<std::uint64_t> Emitter::known(ValueId value) const {
   return bits;
 }
 
+std::optional<std::uint64_t> Emitter::literal(ValueId value) const {
+  const program::Value& held = program_.value(value);
+  return held.unset.size() == 1 && !held.type.matrix ? 0 : known(value);
+}
+
 ValueId Emitter::variable(const Type& type) {
   return append<ValueId>(program_.values, program::Value{type});
 }
 
 ValueId Emitter::constant(const Type& type, Bytes bytes) {
-  const auto [entry, is_new] = constants_.try_emplace({type.scalar, type.matrix, bytes});
-  if (is_new)
-    entry->second = append<ValueId>(program_.values, program::Value{type, std::move(bytes)});
+  return type.matrix ? unset(type) : partly_unset(type, std::move(bytes), {});
+}
+
+ValueId Emitter::partly_unset(const Type& type, Bytes bytes, std::vector<bool> unset) {
+  const std::uint8_t poison = type.scalar == Scalar::Bool ? 1 : program::kPoison;
+  for (std::size_t at = 0; !unset.empty() && at < bytes.size(); ++at) {
+    if (unset.at(at / size_of(type.scalar))) bytes[at] = poison;
+  }
+  const auto [entry, is_new] = constants_.try_emplace({type.scalar, type.matrix, bytes, unset});
+  if (is_new) {
+    entry->second = append<ValueId>(
+        program_.values,
+        program::Value{.type = type, .constant = std::move(bytes), .unset = std::move(unset)});
+  }
   return entry->second;
+}
+
+ValueId Emitter::unset(const Type& type) {
+  return partly_unset(type, Bytes(type.matrix ? 0 : type.length * size_of(type.scalar)),
+                      std::vector<bool>(type.length, true));
 }
 
 ValueId Emitter::splat(const Type& type, std::uint64_t bits) {

@@ -34,10 +34,16 @@ class Emitter {
   // The bits of a constant scalar.
   std::optional<std::uint64_t> known(ValueId value) const;
 
+  // The same, and 0 for one that is unset, as is an operand that means nothing to its operation.
+  std::optional<std::uint64_t> literal(ValueId value) const;
+
   ValueId variable(const Type& type);
   ValueId constant(const Type& type, Bytes bytes);
-  // Every element has the low bytes of `bits`. A matrix is undefined.
+  // Every element has the low bytes of `bits`.
   ValueId splat(const Type& type, std::uint64_t bits);
+  // A constant whose bytes are poison in the elements that nothing has set.
+  ValueId partly_unset(const Type& type, Bytes bytes, std::vector<bool> unset);
+  ValueId unset(const Type& type);
   ValueId word(std::uint32_t bits) { return splat(kWord, bits); }
 
   ValueId emit(Op op, const Type& result, Values operands, program::Attribute attribute = {});
@@ -75,7 +81,8 @@ class Emitter {
   program::BlockId block_{};
   program::SourceLocation location_;
   bool preserves_subnormals_ = false;
-  std::map<std::tuple<Scalar, std::optional<MatrixType>, Bytes>, ValueId> constants_;
+  std::map<std::tuple<Scalar, std::optional<MatrixType>, Bytes, std::vector<bool>>, ValueId>
+      constants_;
   std::map<ValueId, Element> extracted_;
 };
 

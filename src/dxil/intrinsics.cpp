@@ -32,7 +32,7 @@ bool matches(const Call& call, std::string_view signature) {
                     [&](char letter, const Operand& operand) {
                       if (letter != 'c') return letter == kKindLetters[index_of(operand.kind)];
                       return operand.kind == Operand::Kind::Number &&
-                             call.out.known(operand.values[0]).has_value();
+                             call.out.literal(operand.values[0]).has_value();
                     });
 }
 
@@ -63,7 +63,7 @@ Values Call::range(std::size_t first, std::size_t count) const {
 
 std::uint64_t Call::literal(std::size_t operand, std::size_t member) const {
   const Values& members = operands.at(operand).values;
-  const auto bits = member < members.size() ? out.known(members[member]) : std::nullopt;
+  const auto bits = member < members.size() ? out.literal(members[member]) : std::nullopt;
   if (!bits) {
     throw InputError(fmt::format("operand {} of dx.op.{} is not a constant", operand + 1, name));
   }

@@ -4,6 +4,7 @@
 
 #include "dxil/container.h"
 #include "dxil/llvm/bitcode.h"
+#include "dxil/promote.h"
 #include "dxil/prune.h"
 #include "program/verify.h"
 #include "support/error.h"
@@ -36,6 +37,7 @@ std::optional<std::string> hash_mismatch(ByteSpan container, std::string_view fi
 Module read_container(ByteSpan container, std::string_view file_name, Purpose purpose) {
   return in_file(file_name, [&] {
     Module module = read_bitcode(parse_container(container), purpose);
+    promote_variables(module.program);
     prune(module.program);
     program::verify(module.program);
     return module;

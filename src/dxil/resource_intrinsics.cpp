@@ -57,7 +57,9 @@ Values create_handle_from_heap(Call& call) {
 }
 
 Values annotate_handle(Call& call) {
+  constexpr std::uint64_t kGloballyCoherent = 1U << 14;
   Shader& shader = call.shader;
+  const bool is_coherent = (call.literal(1, 0) & kGloballyCoherent) != 0;
   Declaration described = declaration_from_properties(call.literal(1, 0), call.literal(1, 1));
   if (const auto found = shader.heap_handles.find(call[0]); found != shader.heap_handles.end()) {
     const auto index = call.out.known(found->second);
@@ -65,10 +67,13 @@ Values annotate_handle(Call& call) {
     if (!index) described.count.reset();
     auto& heap = shader.module.heap;
     add_once(heap, described);
+    shader.module.program.heap_is_coherent |= is_coherent;
   }
   if (const auto found = shader.declared_handles.find(call[0]);
       found != shader.declared_handles.end()) {
-    shader.module.declarations[found->second].channels = described.channels;
+    Declaration& declared = shader.module.declarations[found->second];
+    declared.channels = described.channels;
+    shader.module.program.resources[index_of(*declared.range)].is_coherent |= is_coherent;
   }
   if (!described.kind) refuse(described.type);
   call.result_resource = described.kind;

@@ -107,7 +107,8 @@ class Difference {
             fmt::format("it cannot explain {} of them, such as {}[{}], which it {}",
                         std::ranges::count_if(gaps_, is_open), output_.name, first.index,
                         first.spread() > 0 ? fmt::format("moves by at most {:.3g}", first.spread())
-                                           : "does not change")};
+                                           : "does not change"),
+            first.index * size_of(type_)};
   }
 
  private:
@@ -155,7 +156,7 @@ std::vector<OutputComparison> compare(std::span<const Output> reference,
 }
 
 std::vector<Verdict> judge_rounding(const job::Job& job, const std::vector<OutputPair>& pairs,
-                                    unsigned threads) try {
+                                    unsigned threads, Schedule schedule) try {
   std::vector<Difference> differences(pairs.begin(), pairs.end());
   const auto is_open = [](const Difference& difference) { return !difference.verdict(); };
   check::OtherRoundings roundings(job, threads);
@@ -167,8 +168,10 @@ std::vector<Verdict> judge_rounding(const job::Job& job, const std::vector<Outpu
     }
   }
 
-  std::vector<bool> unsteady;
-  if (std::ranges::any_of(differences, is_open)) unsteady = roundings.unsteady_buffers();
+  std::vector<bool> unsteady(job.buffers.size());
+  if (schedule == Schedule::MayMatter && std::ranges::any_of(differences, is_open)) {
+    unsteady = roundings.unsteady_buffers();
+  }
   std::vector<Verdict> verdicts;
   for (const Difference& difference : differences) {
     if (!is_open(difference)) {

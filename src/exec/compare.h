@@ -18,10 +18,13 @@ struct OutputPair {
   Bytes other;
 };
 
+// Whether the pairs still differ in bytes that depend on the order in which waves run.
+enum class Schedule : std::uint8_t { MayMatter, IsSetAside };
+
 // For each pair that differs, whether rounding can be why. The job runs on the CPU device under
 // other roundings, and a difference is one of rounding if those runs differ by as much at that
 // element. Throws Unavailable or InputError if that device cannot run the job.
 std::vector<Verdict> judge_rounding(const job::Job& job, const std::vector<OutputPair>& pairs,
-                                    unsigned threads);
+                                    unsigned threads, Schedule schedule = Schedule::MayMatter);
 
 }  // namespace tilecheck::exec

@@ -20,7 +20,8 @@ namespace tilecheck::worker {
 
 TILECHECK_MEMBERS(check::SourceLine, file, line, column, text);
 TILECHECK_MEMBERS(check::Party, operation, shader, source, thread);
-TILECHECK_MEMBERS(check::Finding, kind, severity, text, values, rule, fix, party, related, count);
+TILECHECK_MEMBERS(check::Finding, kind, severity, text, values, rule, fix, party, related, count,
+                  sites, wave_sizes, when, acceptance);
 TILECHECK_MEMBERS(oracle::Difference, place, expected, actual);
 TILECHECK_MEMBERS(oracle::Figures, total, differing, largest_error, rms_error, worst, actual,
                   expected);
@@ -30,10 +31,11 @@ TILECHECK_MEMBERS(oracle::Mismatch, buffer, rule, wrong, total, first, shape, wr
 TILECHECK_MEMBERS(exec::Output, name, id, format, bytes);
 TILECHECK_MEMBERS(exec::JudgedResult, label, origin, mismatch);
 TILECHECK_MEMBERS(exec::Finding, found, files);
+TILECHECK_MEMBERS(exec::WavePlace, party, file);
 TILECHECK_MEMBERS(exec::Trouble, kind, text, stage);
-TILECHECK_MEMBERS(exec::Run, device, has_job, warnings, notes, emulated, findings, results, outputs,
-                  listing, saved, trouble);
+TILECHECK_MEMBERS(exec::Run, device, has_job, warnings, notes, emulated, findings, waves, results,
+                  outputs, listing, saved, trouble);
 TILECHECK_MEMBERS(exec::OutputPair, reference, other);
-TILECHECK_MEMBERS(exec::Verdict, agreement, reason);
+TILECHECK_MEMBERS(exec::Verdict, agreement, reason, offset);
 
 }  // namespace tilecheck::worker

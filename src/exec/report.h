@@ -35,6 +35,12 @@ struct Finding {
   std::vector<std::string> files;
 };
 
+// Where a wave was when a checked run was cut short.
+struct WavePlace {
+  check::Party party;  // It points to no shader.
+  std::string file;
+};
+
 // What ended a run early.
 struct Trouble {
   enum class Kind : std::uint8_t { BadInput, CouldNotRun, Failure };
@@ -52,6 +58,7 @@ struct Run {
   std::vector<std::string> notes;
   std::vector<std::string> emulated;
   std::optional<std::vector<Finding>> findings;  // Of the checks, if they ran.
+  std::vector<WavePlace> waves;
   std::vector<JudgedResult> results;
   std::vector<Output> outputs;
   std::string listing;
@@ -63,7 +70,8 @@ enum class Agreement : std::uint8_t { Identical, RoundingOnly, MoreThanRounding,
 
 struct Verdict {
   Agreement agreement = Agreement::Identical;
-  std::string reason;  // Of the last two.
+  std::string reason;                   // Of the last two.
+  std::optional<std::uint64_t> offset;  // Of the first element that rounding cannot explain.
 };
 
 struct OutputComparison {

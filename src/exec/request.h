@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "check/finding.h"
 #include "devices/open.h"
 #include "pipeline/outputs.h"
 #include "spec/matrix.h"
@@ -23,8 +24,10 @@ struct Request {
   std::uint64_t seed = 0;
 
   devices::DeviceOptions device;
-  // These four apply to that device alone, as do its fault and its assumed capabilities.
+  // These apply to that device alone, as do its fault and its assumed capabilities.
   bool check = false;
+  std::vector<check::Kind> accepted;
+  std::optional<std::string> sarif;  // The caller writes it, but it must not replace an input.
   Listing listing = Listing::None;
   std::optional<std::string> save;
   pipeline::SaveAs save_as = pipeline::SaveAs::Npy;

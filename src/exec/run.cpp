@@ -10,11 +10,10 @@
 #include <variant>
 
 #include "caps/applicability.h"
-#include "caps/table.h"
-#include "check/checker.h"
-#include "check/portability.h"
+#include "exec/checking.h"
 #include "exec/prepare.h"
 #include "pipeline/results.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/ids.h"
 #include "support/output.h"
@@ -63,7 +62,7 @@ class Session {
       run_.warnings.push_back(warning);
       progress_(run_);
     });
-    if (request_.save) refuse_to_replace_inputs();
+    if (request_.save || request_.sarif) refuse_to_replace_inputs();
     run_.has_job = true;
     add_notes(prepared_.bound.notes);
     progress_(run_);
@@ -95,8 +94,12 @@ class Session {
     for (const devices::DeviceOptions& device : all) {
       for (const std::string& file : devices::profile_files(device)) guard.reads(file, "a profile");
     }
-    pipeline::guard_saving(guard, prepared_.pipeline, prepared_.bound.placements, *request_.save,
-                           request_.save_as);
+    // With no placements, it guards only the data files.
+    pipeline::guard_saving(
+        guard, prepared_.pipeline,
+        request_.save ? prepared_.bound.placements : std::vector<pipeline::Placement>(),
+        request_.save.value_or(""), request_.save_as);
+    if (request_.sarif) guard.writes(*request_.sarif, "--sarif");
   }
 
   std::unique_ptr<job::Device> open_device(cpu::Observer* observer) const {
@@ -115,6 +118,7 @@ class Session {
   void run_plain() {
     const auto device = open_device(nullptr);
     job::Job& job = prepared_.bound.job;
+    refuse_partial_waves(device->capabilities());
     // Only a driver has parts to blame, which is worth a copy of the buffers.
     if (devices::is_cpu(request_.device.name) || prepared_.pipeline.results.empty()) {
       return conclude(run_on(*device, std::move(job)));
@@ -140,46 +144,59 @@ class Session {
 
   job::Execution run_checked() {
     const job::Job& job = prepared_.bound.job;
-    check::Checker checker;
-    const auto device = open_device(&checker);
-    job::Execution execution;
-    try {
-      execution = run_on(*device, job);
-    } catch (const std::runtime_error&) {
-      // They may say why: a stray index or layout is often a value that was never written.
-      if (const auto findings = checker.take_findings(); !findings.empty()) add_findings(findings);
-      throw;
-    }
-    const std::vector<check::Finding> findings = checker.take_findings();
-    add_findings(findings);
-
-    cpu::Profile profile = *devices::cpu_profile(request_.device.name);
-    profile.capabilities = caps::capture(device->capabilities());
-    if (request_.wave_size) profile.choices.wave_size = *request_.wave_size;
-    const check::Portability portability = check::check_portability(
-        {profile, job, execution.buffers, findings}, request_.device.threads);
-    add_notes(portability.notes);
-    add_findings(portability.findings);
-    return execution;
+    check::FullCheck setup = full_check_for(prepared_, request_.device.threads);
+    if (const auto profile = devices::cpu_profile(request_.device.name))
+      setup.choices = profile->choices;
+    setup.accepted_kinds = request_.accepted;
+    setup.run_first = [&](cpu::Observer& observer) { return run_on(*open_device(&observer), job); };
+    setup.progress = [this, notes = run_.notes](const check::Outcome& outcome) {
+      run_.notes = notes;
+      add_notes(outcome.notes);
+      take_findings(outcome);
+    };
+    return check::check_fully(job, setup);
   }
 
   void add_notes(const std::vector<std::string>& notes) {
     run_.notes.insert(run_.notes.end(), notes.begin(), notes.end());
   }
 
-  void add_findings(const std::vector<check::Finding>& findings) {
-    if (!run_.findings) run_.findings.emplace();
-    for (const check::Finding& found : findings) {
+  void take_findings(const check::Outcome& outcome) {
+    const auto file_of = [&](check::Party& party) {
+      const job::Shader* shader = std::exchange(party.shader, nullptr);
+      return shader != nullptr ? prepared_.shader_files.at(shader) : request_.pipeline;
+    };
+    run_.findings.emplace();
+    for (const check::Finding& found : outcome.findings) {
       Finding& finding = run_.findings->emplace_back(Finding{found});
-      const auto locate = [&](check::Party& party) {
-        const job::Shader* shader = std::exchange(party.shader, nullptr);
-        finding.files.push_back(shader != nullptr ? prepared_.shader_files.at(shader)
-                                                  : request_.pipeline);
-      };
-      locate(finding.found.party);
-      for (check::Party& party : finding.found.related) locate(party);
+      finding.files.push_back(file_of(finding.found.party));
+      for (check::Party& party : finding.found.related) finding.files.push_back(file_of(party));
+    }
+    run_.waves.clear();
+    for (const check::Party& party : outcome.waves) {
+      WavePlace& place = run_.waves.emplace_back(WavePlace{party});
+      place.file = file_of(place.party);
     }
     progress_(run_);
+  }
+
+  // Under --check that is a finding, and a group of more than a wave may keep the partial one out.
+  void refuse_partial_waves(const caps::Capabilities& capabilities) {
+    const InStage stage(Stage::Caps);
+    for (const job::Step& step : prepared_.bound.job.steps) {
+      const auto* dispatch = std::get_if<job::Dispatch>(&step);
+      if (dispatch == nullptr || !uses_linalg(dispatch->shader->program)) continue;
+      const program::Program& program = dispatch->shader->program;
+      const std::uint32_t size = job::choose_wave_size(*dispatch, capabilities, 0).size;
+      if (size == 0 || !caps::leaves_a_wave_partial(program, size)) continue;
+      const std::string cause = fmt::format(
+          "{} a group of {} threads: at {} a wave is partial, and a Wave-scope matrix needs every "
+          "lane",
+          dispatch->wave_size ? "the wave size does not fit" : "no wave size that it can use fits",
+          program.group_size(), size);
+      if (program.group_size() < size) throw job::Declined(cause);
+      add_once(run_.warnings, cause);
+    }
   }
 
   void conclude(job::Execution execution) {

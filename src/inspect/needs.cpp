@@ -118,10 +118,16 @@ ProfileVerdict verdict_of(const Program& program, const std::vector<std::uint32_
                           const cpu::Profile& profile) {
   const caps::TableCapabilities capabilities(profile.capabilities);
   const caps::Limits limits = capabilities.limits();
-  const auto candidates = caps::candidate_wave_sizes(program, limits, profile.choices.wave_size);
+  const auto candidates = caps::fitting_sizes_first(program, limits, profile.choices.wave_size);
   ProfileVerdict verdict{.name = profile.name};
   for (const std::uint32_t wave_size : candidates) {
     std::vector<std::string> missing = refusals(program, wave_size, capabilities);
+    if (caps::leaves_a_wave_partial(program, wave_size)) {
+      missing.push_back(fmt::format(
+          "a wave size that fits: at {}, a group of {} threads leaves a wave partial, and a "
+          "Wave-scope matrix needs every lane",
+          wave_size, program.group_size()));
+    }
     if (missing.empty()) return {profile.name, wave_size};
     if (verdict.missing.empty() || missing.size() < verdict.missing.size()) {
       verdict.missing = std::move(missing);

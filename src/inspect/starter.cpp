@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 
+#include "inspect/uses.h"
 #include "inspect/write.h"
+#include "oracle/encoding.h"
 #include "pipeline/write.h"
 #include "support/ids.h"
 
@@ -59,6 +62,35 @@ pipeline::Buffer zeros_for(const dxil::Module& module, const Declaration& declar
   }
 }
 
+// A size or a stride of 128 gives whole, aligned tiles, and matrices that fit the guessed buffers.
+Bytes constants_for(const Use& use, std::uint64_t size) {
+  Bytes bytes(size);
+  for (const auto& [offset, type] : use.constants) {
+    const oracle::Bits bits = oracle::encode(type, oracle::Number(is_float(type) ? 1 : 128));
+    if (offset + size_of(type) <= size) std::memcpy(&bytes[offset], &bits, size_of(type));
+  }
+  return bytes;
+}
+
+// Zeros take few branches, and hide most mistakes. Integers stay small, as they may be indices.
+void vary(pipeline::Buffer& buffer, const Declaration& declared, const Use& use,
+          std::uint64_t seed) {
+  buffer.converted_to = use.layout;
+  if (!use.type || use.picks_from_few) return;
+  if (declared.kind == ResourceKind::Constant) {
+    if (buffer.array_size == 1) buffer.source = std::vector<Bytes>{constants_for(use, buffer.size)};
+    return;
+  }
+  if (declared.kind != ResourceKind::Typed && buffer.stride % size_of(*use.type) == 0) {
+    buffer.format = pipeline::number_format(*use.type);
+  }
+  const ComponentType type = component_of(buffer.format);
+  buffer.source =
+      pipeline::RandomFill{.seed = seed,
+                           .min = oracle::encode(type, oracle::Number(is_float(type) ? -1 : 0)),
+                           .max = oracle::encode(type, oracle::Number(is_float(type) ? 1 : 15))};
+}
+
 pipeline::ResourceType type_of(const Declaration& declared) {
   if (declared.kind == ResourceKind::Constant) return {ResourceClass::Cbv, *declared.kind};
   return {declared.register_class == 'u' ? ResourceClass::Uav : ResourceClass::Srv, *declared.kind};
@@ -66,7 +98,7 @@ pipeline::ResourceType type_of(const Declaration& declared) {
 
 class Starter {
  public:
-  explicit Starter(const dxil::Module& module) : module_(module) {
+  explicit Starter(const dxil::Module& module) : module_(module), uses_(uses_of(module.program)) {
     for (const Declaration& declared : module.declarations) {
       add(declared, fmt::format("{}{}", declared.register_class, declared.number),
           std::min(declared.count.value_or(kLongestArray), kLongestArray),
@@ -87,8 +119,8 @@ class Starter {
         .entry_point = is_plain(module_.entry_point) ? module_.entry_point : "main",
         .arguments = arguments});
     comments_.head =
-        "A starter for `tilecheck exec`. Every buffer holds zeros and most sizes are guesses:\n"
-        "give each its Format, and its Data, DataFile or FillSize (in bytes).";
+        "A starter for `tilecheck exec`. The data, the constants and most sizes are guesses:\n"
+        "give each buffer its Format, and its Data, DataFile or FillSize (in bytes).";
     comments_.tail =
         "Without Results, the buffers that were written are printed. To check one, add a buffer\n"
         "with its expected values, and:\n"
@@ -121,6 +153,9 @@ class Starter {
            pipeline::Resource resource) {
     pipeline::Buffer buffer = zeros_for(module_, declared);
     buffer.array_size = std::max(count, 1U);
+    if (declared.range) {
+      vary(buffer, declared, uses_[index_of(*declared.range)], pipeline_.buffers.size() + 1);
+    }
     const std::string stem = is_plain(declared.name) ? declared.name : fallback_name;
     buffer.name = stem;
     for (std::size_t n = names_.size(); !names_.insert(buffer.name).second; ++n) {
@@ -136,6 +171,7 @@ class Starter {
   }
 
   const dxil::Module& module_;
+  std::vector<Use> uses_;
   std::set<std::uint32_t> heap_;
   std::set<std::string> names_;
   pipeline::Pipeline pipeline_;

@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "pipeline/format.h"
+#include "spec/matrix.h"
 #include "support/bytes.h"
 
 namespace tilecheck::pipeline {
@@ -42,6 +44,8 @@ struct Buffer {
   std::uint32_t array_size = 1;
   std::uint64_t size = 0;  // Bytes, of each element of a resource array.
   std::variant<Fill, RandomFill, DataFile, std::vector<Bytes>> source;
+  // The optimal layout of the matrices that it holds from the start.
+  std::optional<MatrixLayout> converted_to;
 
   std::uint32_t element_size() const { return stride != 0 ? stride : size_of(format) * channels; }
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 #include <memory>
 
@@ -129,7 +130,8 @@ std::uint64_t read_value(const Node& node, Format format) {
 Buffer read_buffer(const Node& node, const std::filesystem::path& folder) {
   if (const auto old = node.find("ZeroInitSize")) old->refuse("ZeroInitSize is now FillSize");
   node.allow_keys({"Name", "Format", "Channels", "Stride", "ArraySize", "Data", "DataFile",
-                   "DataArray", "FillSize", "FillValue", "FillRandom", "OutputProps"});
+                   "DataArray", "FillSize", "FillValue", "FillRandom", "OutputProps",
+                   "ConvertedTo"});
   Buffer buffer{.origin = node.origin(),
                 .name = std::string(node["Name"].text()),
                 .format = read_format(node["Format"])};
@@ -142,6 +144,12 @@ Buffer read_buffer(const Node& node, const std::filesystem::path& folder) {
   // These describe the data as an image, which nothing here writes.
   if (const auto image = node.find("OutputProps")) {
     image->allow_keys({"Width", "Height", "Depth", "MipLevels"});
+  }
+  if (const auto layout = node.find("ConvertedTo")) {
+    constexpr std::array<std::string_view, 2> kNames = {"MulOptimal", "OuterProductOptimal"};
+    buffer.converted_to = layout->choice("optimal layout", kNames) == 0
+                              ? MatrixLayout::MulOptimal
+                              : MatrixLayout::OuterProductOptimal;
   }
   read_source(node, folder, buffer);
   return buffer;

@@ -163,6 +163,9 @@ class Writer {
     if (buffer.channels != 1) keys += fmt::format("{}Channels: {}", next, buffer.channels);
     if (buffer.stride != 0) keys += fmt::format("{}Stride: {}", next, buffer.stride);
     if (buffer.array_size != 1) keys += fmt::format("{}ArraySize: {}", next, buffer.array_size);
+    if (buffer.converted_to) {
+      keys += extension(fmt::format("{}ConvertedTo: {}", next, spec_name(*buffer.converted_to)));
+    }
     if (lists != nullptr) {
       require(lists->size() == 1, "array of listed data");
       return fmt::format("  - {}{}Data: {}\n", keys, next,
@@ -171,6 +174,13 @@ class Writer {
     if (const auto* file = std::get_if<DataFile>(&buffer.source)) {
       return extension(
           fmt::format("  - {{ {}, DataFile: {} }}\n", keys, quote(file->path.generic_string())));
+    }
+    if (const auto* random = std::get_if<RandomFill>(&buffer.source)) {
+      const Format numbers = number_format(component_of(buffer.format));
+      return extension(fmt::format(
+          "  - {{ {}, FillSize: {}, FillRandom: {{ Seed: {}, Min: {}, Max: {}{} }} }}\n", keys,
+          buffer.size, random->seed, write_value(numbers, random->min),
+          write_value(numbers, random->max), random->whole_numbers ? ", WholeNumbers: true" : ""));
     }
     const auto* fill = std::get_if<Fill>(&buffer.source);
     require(fill != nullptr && fill->bits == 0, "filled values");

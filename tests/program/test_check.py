@@ -11,9 +11,9 @@ SHADERS = ROOT / "tests" / "shaders" / "check"
 ERRORS = {
     "misaligned-offset", "misaligned-stride", "overlapping-stride", "divergent-operation",
     "non-uniform-operand", "groupshared-out-of-bounds", "data-race", "uninitialized-read",
-    "layout-mismatch", "not-portable",
+    "layout-mismatch", "not-portable", "local-out-of-bounds", "inactive-lane",
 }  # fmt: skip
-WARNINGS = {"buffer-out-of-bounds", "element-index", "overflow"}
+WARNINGS = {"buffer-out-of-bounds", "element-index", "overflow", "not-a-number", "not-reached", "vector-padding"}
 
 
 def kinds(findings):
@@ -41,16 +41,19 @@ class Examples(CheckTest):
                     pipeline = EXAMPLES / folder / f"{kind}.yaml"
                     findings = self.check(pipeline, pipeline.with_suffix(".dxil"))
                     self.assertEqual(kinds(findings), {f"{severity} {kind}"})
-                    for key in "operation", "group", "wave", "lane", "values", "rule", "fix":
+                    thread = () if kind == "not-reached" else ("group", "wave", "lane")
+                    for key in "operation", *thread, "values", "rule", "fix", "wave_sizes":
                         self.assertIn(key, findings[0])
                     self.assertEqual(self.check(pipeline, EXAMPLES / "corrected" / f"{kind}.dxil"), [])
 
-    def test_legal_shaders_draw_no_finding(self):
+    def test_legal_shaders_draw_no_error(self):
         pipelines = [*EXAMPLES.glob("legal/*.yaml"), *EXAMPLES.glob("preview/*.yaml")]
         self.assertEqual(len(pipelines), 15)
         for pipeline in pipelines:
             with self.subTest(pipeline):
-                self.assertEqual(self.check(pipeline, pipeline.with_suffix(".dxil")), [])
+                saturates = pipeline.stem == "matvec_f32_to_i8"
+                findings = self.check(pipeline, pipeline.with_suffix(".dxil"))
+                self.assertEqual(kinds(findings), {"warning overflow"} if saturates else set())
 
     def test_a_finding_as_text(self):
         shader = EXAMPLES / "illegal" / "misaligned-stride.dxil"
@@ -78,9 +81,11 @@ class Examples(CheckTest):
 class ScenarioTest(CheckTest):
     """Runs one of the scenarios that the shader `self.shader` lists in its enum."""
 
+    build = ""  # ".od" for the unoptimised one.
+
     def scenario(self, *operands, args=(), **keys):
         self.write_pipeline(*operands, **keys)
-        return self.check("p.yaml", SHADERS / f"{self.shader}.dxil", *args)
+        return self.check("p.yaml", SHADERS / f"{self.shader}{self.build}.dxil", "--accept", "not-reached", *args)
 
     def write_pipeline(self, name, offset=0, stride=0, value=1, groups=1, steps=(), view=None):
         source = (SHADERS / f"{self.shader}.hlsl").read_text()
@@ -125,12 +130,16 @@ class Ordering(ScenarioTest):
 
     def test_legal_sharing_in_a_group(self):
         for name in (
-            "SharedWithSharedBarrier", "FenceThenSync", "BufferWithBufferBarrier", "SameWave",
-            "WriteAfterReadWithSync", "NeighbouringHalves", "WaveTiles", "InterleavedTiles",
+            "SharedWithSharedBarrier", "FenceThenSync", "BufferWithBufferBarrier",
+            "WriteAfterReadWithSync", "NeighbouringHalves", "InterleavedTiles",
             "GroupInPlace", "GroupLoadAfterBarrier", "FenceInSomeLanes", "ElementsInSomeLanes",
             "ExchangeInitializes",
         ):  # fmt: skip
             self.expect(None, name)
+
+    def test_lanes_that_rely_on_running_in_step(self):
+        for name in "SameWave", "WaveTiles":
+            self.expect("warning data-race", name)
 
     def test_legal_sharing_between_groups(self):
         for name in "SharedWithSharedBarrier", "GroupsReadOneWord", "Atomics", "LastGroupSums":
@@ -303,7 +312,7 @@ class Choices(ScenarioTest):
         for name, severity, choice in (
             ("SumOfElements", "error", "duplicated elements"),
             ("AskAccumulatorLayout", "error", "the accumulator layout"),
-            ("WaveSum", "warning", "the wave size"),
+            ("WaveSum", "error", "the wave size"),
             ("PastTheEnd", "warning", "the bounds policy"),
             ("PackedShared", "warning", "the group-shared rules"),
         ):

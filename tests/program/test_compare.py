@@ -186,4 +186,5 @@ class WaveSize(CompareTest):
         self.assertIn("--wave: '12' is not", self.lanes("--wave", 12, code=2).stderr)
 
     def test_the_checks_still_try_other_sizes(self):
-        self.assertIn("depends on the wave size: with wave size 32", self.lanes("--wave", 8, "--check").stdout)
+        checked = self.lanes("--wave", 8, "--check", code=1)
+        self.assertIn("depends on the wave size: with wave size 32", checked.stdout)

@@ -141,6 +141,15 @@ class Inspect(ProgramTest):
                 self.tilecheck("inspect", shader, "--write-pipeline", f"{shader.name}.yaml")
                 self.assertIn("Data:", self.tilecheck("exec", f"{shader.name}.yaml", shader).stdout)
 
+    def test_a_starter_has_varied_data_and_reaches_every_operation(self):
+        for name in "wave_gemm_f16", "mlp_f16", "threadgroup_gemm_i8":
+            with self.subTest(name):
+                shader = LEGAL / f"{name}.dxil"
+                self.tilecheck("inspect", shader, "--write-pipeline", f"{name}.yaml")
+                self.assertIn("--check found nothing", self.tilecheck("exec", "--check", f"{name}.yaml", shader).stdout)
+                printed = self.tilecheck("exec", f"{name}.yaml", shader).stdout
+                self.assertGreater(len(set(printed.split(","))), 20)
+
     def test_a_starter_replaces_nothing_and_needs_a_shader_that_runs(self):
         (self.folder / "mine.yaml").write_text("my work", "utf-8")
         self.tilecheck("inspect", SHADERS / "waves.dxil", "--write-pipeline", "mine.yaml", code=2)

@@ -118,11 +118,41 @@ class Alignment final : public Check {
                                     "which is {} bytes.",
                                     declared)
                       : demand.rule("The start", *severity),
-          .fix = fmt::format("Pad the data so that it starts at a multiple of {} bytes, such as "
-                             "{}.{}",
-                             wanted, round_up(start, wanted), units(access))};
+          .fix = advice(site, access, wanted, breaks_promise)};
     });
     return severity == Severity::Warning;
+  }
+
+  // No padding can align every tile of a larger matrix, whose tiles lie side by side in its rows.
+  std::string advice(const Site& site, const LaneAccess& access, std::uint64_t wanted,
+                     bool breaks_promise) const {
+    const std::uint64_t start = access.address();
+    const std::uint64_t actual = start & ~(start - 1);
+    const cpu::Runs& runs = access.runs;
+    const bool is_legal = !is_strict(site) && actual >= least_alignment(*access.place);
+    const bool is_tile = runs.stride > runs.bytes && start % runs.stride % runs.bytes == 0;
+    if (!is_legal || !(is_tile || (breaks_promise && actual >= kMatrixAlignment))) {
+      return fmt::format("Pad the data so that it starts at a multiple of {} bytes, such as {}.{}",
+                         wanted, round_up(start, wanted), units(access));
+    }
+    constexpr std::string_view kTileByTile = "lay the matrix out tile by tile";
+    if (!breaks_promise) {
+      return fmt::format(
+          "This is a tile inside a larger matrix. For every revision, {}; if your "
+          "drivers allow less, accept the finding.",
+          kTileByTile);
+    }
+    // The next tile may be aligned less well than this one.
+    const std::uint64_t steps = start | runs.bytes | runs.stride;
+    const std::uint64_t align = is_tile ? steps & ~(steps - 1) : actual;
+    const std::string_view method = site.name.substr(site.name.find_last_of(':') + 1);
+    return fmt::format(
+        "Declare the alignment that it has with the Align argument, as in {}.{}",
+        is_preview() ? fmt::format("{}(..., {})", method, align)
+                     : fmt::format("{}<{}>(...)", method, align),
+        align >= kMatrixAlignment
+            ? ""
+            : fmt::format(" Where the compiler or the driver insists on 128, {}.", kTileByTile));
   }
 
   bool check_stride(const Operation& operation, const LaneAccess& access) {

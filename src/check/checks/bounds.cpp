@@ -1,33 +1,78 @@
-// groupshared-out-of-bounds and buffer-out-of-bounds
+// groupshared-out-of-bounds, buffer-out-of-bounds and local-out-of-bounds
 
 #include <fmt/core.h>
 
 #include "check/check.h"
+#include "program/origins.h"
 
 namespace tilecheck::check {
 namespace {
+
+using program::Op;
 
 class Bounds final : public Check {
  public:
   using Check::Check;
 
-  bool watches(const Site& site) const override { return site.space.has_value(); }
+  bool watches(const Site& site) const override {
+    if (site.op() != Op::Extract && site.op() != Op::Insert) return site.space.has_value();
+    const program::Program& program = context().program();
+    const auto index = constant_bits(program.value(site.instruction->operands[1]));
+    return !index || *index >= program.type_of(site.instruction->operands[0]).length;
+  }
 
   void before(const Operation& operation) override {
+    if (!operation.site.space) return check_vector_index(operation);
     for (const LaneAccess& access : operation.accesses) {
       if (access.offset + access.runs.extent() <= access.memory.size) continue;
       const bool has_bounds =
           !access.array && access.binding->kind != job::BindingKind::RootDescriptor;
-      const Signature signature{
-          access.array ? Kind::GroupSharedOutOfBounds : Kind::BufferOutOfBounds,
-          has_bounds ? Severity::Warning : Severity::Error};
-      context().report(signature, operation.site, operation.wave(), access.lane,
-                       [&] { return explain(operation.site, access); });
+      constexpr std::array kKinds = {Kind::GroupSharedOutOfBounds, Kind::BufferOutOfBounds,
+                                     Kind::LocalOutOfBounds};
+      const Site& site = operation.site;
+      const Signature signature{kKinds[index_of(*site.space)],
+                                has_bounds ? Severity::Warning : Severity::Error};
+      context().report(signature, site, operation.wave(), access.lane, [&] {
+        return site.space == Space::Local ? explain_local(site, access) : explain(site, access);
+      });
       return;
     }
   }
 
  private:
+  static Finding explain_index(const Site& site, std::string_view what, std::int64_t index,
+                               std::uint64_t length) {
+    return {
+        .text = fmt::format("{} {} element {} of {}, which has {}", site.name,
+                            site.op() == Op::Insert ? "writes" : verb(site), index, what, length),
+        .values = {{"index", static_cast<std::uint32_t>(index)}, {"length", length}},
+        .rule = "An index outside a local array or a vector is undefined.",
+        .fix = "Check the index, or make room for more elements."};
+  }
+
+  Finding explain_local(const Site& site, const LaneAccess& access) const {
+    const program::Type& element = context().program().arrays[index_of(*access.array)].element;
+    const std::uint32_t size = element.matrix ? 1 : size_of(element.scalar) * element.length;
+    return explain_index(site, context().name_of(access),
+                         static_cast<std::int32_t>(access.offset) / std::int64_t{size},
+                         access.memory.size / size);
+  }
+
+  void check_vector_index(const Operation& operation) {
+    const Site& site = operation.site;
+    const cpu::WaveView& wave = operation.wave();
+    const std::uint32_t length = context().program().type_of(site.instruction->operands[0]).length;
+    cpu::LaneMask beyond;
+    wave.active().for_each([&](std::uint32_t lane) {
+      if (wave.operand(1, lane) >= length) beyond.add(lane);
+    });
+    if (!beyond.any()) return;
+    context().report({Kind::LocalOutOfBounds}, site, wave, beyond.first(), [&] {
+      const auto index = static_cast<std::int32_t>(wave.operand(1, beyond.first()));
+      return explain_index(site, "a vector", index, length);
+    });
+  }
+
   Finding explain(const Site& site, const LaneAccess& access) const {
     const std::uint64_t end = access.offset + access.runs.extent();
     const bool is_part = !access.array && (access.binding->view.offset != 0 ||

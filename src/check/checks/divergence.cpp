@@ -11,6 +11,8 @@ class Divergence final : public Check {
  public:
   using Check::Check;
 
+  void begin_dispatch() override { first_in_partial_wave_ = nullptr; }
+
   bool watches(const Site& site) const override { return site.scope != MatrixScope::Thread; }
 
   void before(const Operation& operation) override {
@@ -22,6 +24,11 @@ class Divergence final : public Check {
     if (present == needed) return;
 
     const cpu::WaveView& wave = operation.wave();
+    // A partial wave has one cause, however many operations it runs.
+    if (in_wave && wave.active() == wave.launched()) {
+      if (first_in_partial_wave_ == nullptr) first_in_partial_wave_ = &operation.site;
+      if (first_in_partial_wave_ != &operation.site) return;
+    }
     context().report({Kind::DivergentOperation}, operation.site, wave, wave.active().first(), [&] {
       Finding finding = in_wave ? explain_wave(operation) : explain_group(operation, present);
       finding.values = {{"present", present}, {"needed", needed}};
@@ -75,6 +82,8 @@ class Divergence final : public Check {
             "Move it out of the branch or loop, or make the condition the same for the "
             "whole group. No thread may have returned."};
   }
+
+  const Site* first_in_partial_wave_ = nullptr;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "check/check.h"
 
 namespace tilecheck::check {
@@ -11,6 +13,8 @@ class ElementIndex final : public Check {
  public:
   using Check::Check;
 
+  void begin_dispatch() override { shortest_.assign(context().sites.size(), {}); }
+
   bool watches(const Site& site) const override {
     return accesses_elements(site.op()) && site.op() != program::Op::MatrixLength;
   }
@@ -18,6 +22,10 @@ class ElementIndex final : public Check {
   void before(const Operation& operation) override {
     constexpr std::size_t kIndex = 1;
     const cpu::WaveView& wave = operation.wave();
+    const bool is_within_every_thread =
+        wave.is_uniform(kIndex) &&
+        wave.operand(kIndex, wave.active().first()) < shortest(operation.site);
+    if (is_within_every_thread) return;
     cpu::LaneMask beyond;
     wave.active().for_each([&](std::uint32_t lane) {
       if (wave.operand(kIndex, lane) >= wave.matrix_length(lane)) beyond.add(lane);
@@ -37,6 +45,21 @@ class ElementIndex final : public Check {
           .fix = "Loop while the index is below Length(), which differs by device and thread."};
     });
   }
+
+ private:
+  // The least that Length() gives in any thread.
+  std::uint32_t shortest(const Site& site) {
+    std::optional<std::uint32_t>& known = shortest_[index_of(site.id)];
+    if (known) return *known;
+    const cpu::Distribution distribution = context().distribution_of(*site.matrix);
+    known = UINT32_MAX;
+    for (std::uint32_t thread = 0; thread < context().threads_at(site.matrix->scope); ++thread) {
+      known = std::min(*known, distribution.length(thread));
+    }
+    return *known;
+  }
+
+  std::vector<std::optional<std::uint32_t>> shortest_;  // By site.
 };
 
 }  // namespace

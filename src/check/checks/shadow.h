@@ -19,7 +19,10 @@ struct Stamp {
   std::uint32_t time = 0;   // In its group, from 1. 0 means that there was no access.
   SiteId site{};
   std::uint16_t wave = 0;
-  std::uint16_t lane = 0;
+  std::uint8_t lane = 0;
+  bool by_several_lanes : 1 = false;
+  bool is_coherent : 1 = false;      // Through a globallycoherent view.
+  bool reads_own_write : 1 = false;  // Its wave wrote the bytes since the last barrier.
 };
 
 // The earlier accesses to a buffer or an array. Its size follows the bytes that were touched: a
@@ -28,7 +31,16 @@ struct Stamp {
 class Shadow {
  public:
   // Two readers that nothing orders are enough: no writer can be the same wave as both.
-  enum Plane : std::uint8_t { kWrite, kRead, kOtherRead, kAtomic, kOtherAtomic, kPlanes };
+  // The other write is one that stored the same value as the last.
+  enum Plane : std::uint8_t {
+    kWrite,
+    kOtherWrite,
+    kRead,
+    kOtherRead,
+    kAtomic,
+    kOtherAtomic,
+    kPlanes
+  };
 
   class Page {
    public:

@@ -15,20 +15,66 @@ class Uniformity final : public Check {
   using Check::Check;
 
   bool watches(const Site& site) const override {
-    return site.moves_matrix() && site.scope != MatrixScope::Thread;
+    return site.matrix && site.scope != MatrixScope::Thread;
   }
 
   void before(const Operation& operation) override {
+    const Site& site = operation.site;
+    if (site.space) check_place(operation);
+    if (site.op() == program::Op::MatrixFill) return;
+    const std::size_t first = site.space ? site.address_operands() : 0;
+    for (std::size_t operand = first; operand < site.instruction->operands.size(); ++operand) {
+      check_matrix(operation, operand);
+    }
+  }
+
+ private:
+  // Lanes that chose different matrices each hold a part of theirs, and no whole one.
+  void check_matrix(const Operation& operation, std::size_t operand) {
+    const cpu::WaveView& first = operation.wave();
+    if (operation.waves.size() == 1 && first.is_uniform(operand)) return;
+    const std::uint32_t first_lane = first.active().first();
+    const std::uint32_t usual = first.matrix_source(operand, first_lane);
+    for (const cpu::WaveView* wave : operation.waves) {
+      if (wave->is_uniform(operand) &&
+          wave->matrix_source(operand, wave->active().first()) == usual) {
+        continue;
+      }
+      cpu::LaneMask others;
+      wave->active().for_each([&](std::uint32_t lane) {
+        if (wave->matrix_source(operand, lane) != usual) others.add(lane);
+      });
+      const Site& site = operation.site;
+      const std::string_view team = site.scope == MatrixScope::Wave ? "wave" : "group";
+      context().report({Kind::NonUniformOperand}, site, *wave, others.first(), [&] {
+        return Finding{
+            .text = fmt::format("{} is given one matrix in lane {} of wave {}, but another in lane "
+                                "{} of wave {}",
+                                site.name, others.first(), wave->wave(), first_lane, first.wave()),
+            .rule = fmt::format("A {}-scope matrix is one matrix for the whole {}, so all its "
+                                "threads must pass the same one.",
+                                spec_name(site.scope), team),
+            .fix = fmt::format("Choose the matrix by an index or a condition that is the same for "
+                               "the whole {}. To mix two, use Get and Set.",
+                               team)};
+      });
+      return;
+    }
+  }
+
+  void check_place(const Operation& operation) {
     const cpu::WaveView& first = operation.wave();
     for (std::size_t operand = 0; operand < kOperands.size(); ++operand) {
       if (operation.waves.size() == 1 && first.is_uniform(operand)) continue;
       const std::uint64_t usual = first.operand(operand, first.active().first());
       for (const cpu::WaveView* wave : operation.waves) {
+        if (wave->is_uniform(operand) && wave->operand(operand, wave->active().first()) == usual) {
+          continue;
+        }
         cpu::LaneMask others;
         wave->active().for_each([&](std::uint32_t lane) {
           if (wave->operand(operand, lane) != usual) others.add(lane);
         });
-        if (!others.any()) continue;
         context().report({Kind::NonUniformOperand}, operation.site, *wave, others.first(),
                          [&] { return explain(operation, operand, *wave, others.first()); });
         return;
@@ -36,12 +82,11 @@ class Uniformity final : public Check {
     }
   }
 
- private:
   std::string value(const Site& site, std::size_t operand, const cpu::WaveView& wave,
                     std::uint32_t lane) const {
     const std::uint64_t bits = wave.operand(operand, lane);
     if (kOperands[operand] == "resource") {
-      const std::string& memory = context().name_of(LaneAccess(wave, lane));
+      const std::string memory(context().name_of(LaneAccess(wave, lane)));
       return site.space == Space::Buffer ? memory : fmt::format("{} from byte {}", memory, bits);
     }
     if (kOperands[operand] == "layout" && !is_optimal(static_cast<MatrixLayout>(bits))) {

@@ -32,7 +32,7 @@ enum class BoundsCheck : std::uint8_t { PerElement, WholeMatrix };
 enum class AddressWidth : std::uint8_t { Bits64, Bits32 };
 // The bytes from the end of an accumulated vector to the next multiple of 16.
 enum class VectorPadding : std::uint8_t { Kept, Zeroed };
-// Whether a float vector is rounded to the type of a narrower float matrix before their product.
+// Whether a float vector is rounded to the type of an FP8 matrix before their product.
 enum class VectorOperand : std::uint8_t { Kept, Narrowed };
 enum class OpaqueLayout : std::uint8_t { Tiled, Swizzled, Reversed };
 

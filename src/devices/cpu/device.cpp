@@ -101,7 +101,7 @@ class Device final : public job::Device {
         job::choose_wave_size(dispatch, capabilities(), profile_.choices.wave_size);
     if (answer.verdict != caps::Verdict::Execute) throw job::Declined(answer.reason);
     if (fault_) fault_->create_pipeline(shader.program, wave_size);
-    if (observer_ != nullptr) observer_->begin_dispatch(dispatch, wave_size);
+    if (observer_ != nullptr) observer_->begin_dispatch(dispatch, wave_size, profile_.choices);
     const Launch launch(dispatch, job.buffers, wave_size, operations_, observer_);
 
     const auto start = std::chrono::steady_clock::now();

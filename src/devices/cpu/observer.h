@@ -33,8 +33,10 @@ class WaveView {
   // The lanes that have a thread, which are fewer than the wave size in a partial wave.
   virtual LaneMask launched() const = 0;
 
-  // Whether the active lanes agree on a number.
+  // Whether the active lanes agree on a number, or on the source of a matrix that spans threads.
   virtual bool is_uniform(std::size_t operand) const = 0;
+  // Stands for the operation that made such a matrix, which Set does not change. 0 if none did.
+  virtual std::uint32_t matrix_source(std::size_t operand, std::uint32_t lane) const = 0;
   // The bits of one scalar of a number.
   virtual std::uint64_t operand(std::size_t operand, std::uint32_t lane,
                                 std::uint32_t scalar = 0) const = 0;
@@ -44,6 +46,7 @@ class WaveView {
                               std::uint64_t bits) const = 0;
   // Every lane's result, in no stated order, for a quick scan. Idle lanes add arbitrary bits.
   virtual ByteSpan all_results() const = 0;
+  virtual ByteSpan all_operands(std::size_t operand) const = 0;
   // A Wave or ThreadGroup matrix as this wave has it, or a lane's Thread matrix.
   virtual Matrix matrix_operand(std::size_t operand, std::uint32_t lane) const = 0;
   virtual Matrix matrix_result(std::uint32_t lane) const = 0;
@@ -53,7 +56,27 @@ class WaveView {
   // Of an instruction that reads or writes a buffer or an array. Offsets into an array of matrices
   // count matrices.
   virtual Access access(std::uint32_t lane) const = 0;
+  // The `offset` of each active lane's access, by lane. False unless that is all they differ in.
+  virtual bool offsets(std::span<std::uint64_t, kMaxLanes> by_lane) const = 0;
 };
+
+// A wave that is about to leave a block. Blocks are numbered as program::order_blocks has them.
+struct Branching {
+  std::uint32_t wave = 0;
+  std::uint32_t block = 0;
+  std::span<const LaneMask> lanes_by_edge;
+};
+
+// A wave that has started and not ended.
+struct WavePlace {
+  std::uint32_t wave = 0;
+  std::uint32_t lane = 0;  // Its first active one.
+  bool waits = false;      // For its group.
+  const program::Instruction* instruction = nullptr;
+};
+
+// Which of the waves that are ready goes first. The last also turns the lanes of an atomic around.
+enum class WaveOrder : std::uint8_t { BySeed, Ascending, Descending };
 
 class Observer {
  public:
@@ -63,7 +86,9 @@ class Observer {
   // `destination_bytes` reaches from the destination's offset to the end of its last element.
   virtual void convert_layout(const job::LayoutConversion& /*conversion*/,
                               std::uint64_t /*destination_bytes*/) {}
-  virtual void begin_dispatch(const job::Dispatch& /*dispatch*/, std::uint32_t /*wave_size*/) {}
+  virtual void begin_dispatch(const job::Dispatch& /*dispatch*/, std::uint32_t /*wave_size*/,
+                              const Choices& /*choices*/) {}
+  virtual WaveOrder wave_order() const { return WaveOrder::BySeed; }
   virtual void end_dispatch() {}
   virtual void begin_group(const std::array<std::uint32_t, 3>& /*group*/) {}
   virtual void end_group() {}
@@ -78,6 +103,14 @@ class Observer {
   // Every wave that has not ended waits at a group barrier or a ThreadGroup operation, not always
   // the same one. They come in order, and next their operations are done and they all go on.
   virtual void rendezvous(std::span<const WaveView* const> /*waves*/) {}
+  // Their operations are done. This takes the place of `after`.
+  virtual void after_rendezvous(std::span<const WaveView* const> /*waves*/) {}
+
+  virtual bool watches_branch(std::uint32_t /*block*/) const { return false; }
+  virtual void branch(const Branching& /*branching*/) {}
+
+  // A wave has gone round its loops some hundreds of times.
+  virtual void keeps_looping(std::span<const WavePlace> /*waves*/) {}
 };
 
 }  // namespace tilecheck::cpu

@@ -37,6 +37,7 @@ void for_each_named_choice(Choices& choices, const Visitor& visit) {
   visit("bounds_check", choices.bounds_check, {"per_element", "whole_matrix"});
   visit("address_width", choices.address_width, {"64_bits", "32_bits"});
   visit("vector_padding", choices.vector_padding, {"kept", "zeroed"});
+  visit("vector_operand", choices.vector_operand, {"kept", "narrowed"});
   visit("opaque_layout", choices.opaque_layout, {"tiled", "swizzled", "reversed"});
   visit("sum_order", arithmetic.sum_order, {"forward", "backward", "pairwise"});
   visit("sum_width", arithmetic.sum_width, {"result", "f32", "f64", "f16"});

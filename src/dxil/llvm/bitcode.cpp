@@ -129,6 +129,7 @@ enum ResourceField : std::uint8_t {
   kCount = 5,
   kShape = 6,
   kCbvSize = 6,
+  kUavIsCoherent = 7,
   kSrvTags = 8,
   kUavHasCounter = 8,
   kUavTags = 10,
@@ -178,7 +179,8 @@ void declare(Shader& shader, ResourceList list, const Tuple& record, std::string
                                .count = declaration.count,
                                .kind = *declaration.kind,
                                .size = declaration.size,
-                               .has_counter = declaration.has_counter});
+                               .has_counter = declaration.has_counter,
+                               .is_coherent = list == kUavs && record.number(kUavIsCoherent) != 0});
   }
   shader.declaration_ids[{list, record.number(kId)}] = shader.module.declarations.size();
   shader.module.declarations.push_back(std::move(declaration));

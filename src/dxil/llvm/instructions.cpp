@@ -451,7 +451,9 @@ class Translator {
       if (isa<llvm::UndefValue>(incoming) ||
           (purpose_ == Purpose::Inspect && parameter.kind == Kind::Pointer)) {
         for (const ValueId value : parameter.values) {
-          edge.arguments.push_back(out_.splat(out_.type_of(value), 0));
+          const Type type = out_.type_of(value);
+          const bool is_address = parameter.kind == Kind::Pointer || parameter.kind == Kind::Handle;
+          edge.arguments.push_back(is_address ? out_.splat(type, 0) : out_.unset(type));
         }
         continue;
       }

@@ -174,6 +174,13 @@ Operand ValueTable::zeros(const llvm::Type& type) {
   return operand;
 }
 
+Operand ValueTable::unset(const llvm::Type& type) {
+  Operand operand = zeros(type);
+  if (operand.kind == Kind::Handle) return operand;
+  for (ValueId& member : operand.values) member = out_.unset(out_.type_of(member));
+  return operand;
+}
+
 Operand ValueTable::translate_constant(const llvm::Constant& constant) {
   const llvm::Type& type = *constant.getType();
   if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&constant)) {
@@ -185,7 +192,8 @@ Operand ValueTable::translate_constant(const llvm::Constant& constant) {
   if (const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastOperator>(&constant)) {
     return operand(*cast->getPointerOperand());
   }
-  if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue()) return zeros(type);
+  if (llvm::isa<llvm::UndefValue>(constant)) return unset(type);
+  if (constant.isNullValue()) return zeros(type);
   if (kind_of(type) == Kind::Struct) {
     check_members(constant);
     Operand members{Kind::Struct};
@@ -202,7 +210,14 @@ Operand ValueTable::translate_constant(const llvm::Constant& constant) {
   const Type number = type_of(type);
   Bytes bytes(layout_of(type).size);
   write_constant(constant, bytes.data());
-  return {Kind::Number, {out_.constant(number, std::move(bytes))}};
+  std::vector<bool> gaps;
+  if (llvm::isa<llvm::ConstantVector>(constant) && constant.containsUndefOrPoisonElement()) {
+    for (const llvm::Use& element : constant.operands()) {
+      gaps.push_back(llvm::isa<llvm::UndefValue>(element));
+    }
+    gaps.resize(number.length);
+  }
+  return {Kind::Number, {out_.partly_unset(number, std::move(bytes), std::move(gaps))}};
 }
 
 void ValueTable::write_constant(const llvm::Constant& constant, std::uint8_t* to) {
@@ -264,7 +279,9 @@ Operand ValueTable::allocate(std::string name, ArraySpace space, const llvm::Typ
   check_array_size(allocated_ += layout.size);
   program::Array array{std::move(name), space, layout.element,
                        static_cast<std::uint32_t>(layout.size)};
-  if (initial != nullptr && !layout.element.matrix) {
+  const bool is_unset =
+      space == ArraySpace::Local && llvm::isa_and_nonnull<llvm::UndefValue>(initial);
+  if (initial != nullptr && !is_unset && !layout.element.matrix) {
     if (initial->getType() != &type) throw InputError("an array's initial value has another type");
     array.initial.resize(layout.size);
     write_constant(*initial, array.initial.data());

@@ -56,6 +56,8 @@ class ValueTable {
   // The one program value of anything but a struct.
   ValueId single(const llvm::Value& value);
   Operand zeros(const llvm::Type& type);
+  // A handle that nothing has set is 0, which stands for no resource.
+  Operand unset(const llvm::Type& type);
 
   // Gives a pointer to the start of a new array.
   Operand allocate(std::string name, program::ArraySpace space, const llvm::Type& type,

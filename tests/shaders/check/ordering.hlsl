@@ -75,7 +75,7 @@ void main(uint id : SV_GroupIndex, uint group : SV_GroupID) {
     case WaveTiles:
       WaveTile::Splat(1.0f).Store(Tiles, 32 * wave, 4, kRows); seen = Tiles[32 * wave + id]; break;
     case WavesStoreOneTile:
-      WaveTile::Splat(1.0f).Store(Out, 0, 16, kRows); break;
+      WaveTile::Splat((float)wave).Store(Out, 0, 16, kRows); break;
     case InterleavedTiles:
       WaveTile::Splat(1.0f).Store(Out, 128 * wave, 256, kRows); break;
     case GroupInPlace:
@@ -116,7 +116,7 @@ void main(uint id : SV_GroupIndex, uint group : SV_GroupID) {
       seen = Shared[7 - id]; break;
     }
     case AtomicOnNothing:
-      InterlockedAdd(Shared[0], 1); break;
+      InterlockedAdd(Shared[0], 1); GroupMemoryBarrierWithGroupSync(); seen = Shared[0]; break;
     case OnlyFirstGroupInitializes:
       if (group == 0) Shared[id] = id;
       GroupMemoryBarrierWithGroupSync(); seen = Shared[7 - id]; break;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "devices/cpu/choices.h"
 #include "devices/cpu/numeric/elementwise.h"
 #include "program/program.h"
 
@@ -43,6 +44,7 @@ struct Jump {
 
 // With no selector there is at most one jump. The last is the default.
 struct Branch {
+  std::uint32_t block = 0;  // That it ends.
   Slot selector{};
   std::vector<std::uint64_t> cases;
   std::vector<Jump> jumps;
@@ -70,7 +72,7 @@ struct RegisterShape {
 
 struct NumberSlot {
   RegisterShape shape;
-  const Bytes* constant = nullptr;  // Empty is zeros.
+  const Bytes* constant = nullptr;  // Empty for a Thread matrix that is unset.
 };
 
 struct Code {
@@ -99,6 +101,12 @@ inline bool spans_threads(const program::Type& type) {
 
 // Of a type that does not span threads.
 RegisterShape register_shape(const program::Type& type);
+
+// Each byte of a value of that type that nothing has set.
+inline std::uint8_t unwritten_byte(const program::Type& type, const Choices& choices) {
+  if (type.matrix && type.matrix->use != MatrixUse::Accumulator) return 0;  // It refers to nothing.
+  return type.scalar == program::Scalar::Bool ? choices.unwritten & 1 : choices.unwritten;
+}
 
 // The program must have been verified, and must outlive the code. Throws job::Declined.
 Code compile(const program::Program& program, const Observer* observer);

@@ -40,7 +40,8 @@ void add_instruction(Code& code, Step step, const OrderingSteps& ordering,
   if (const StepFunction wait = ordering.before(*step.instruction)) add_beside(wait);
   if (observer != nullptr && observer->watches_before(*step.instruction)) add_beside(notify_before);
   code.steps.push_back(step);
-  if (observer != nullptr && observer->watches_after(*step.instruction)) add_beside(notify_after);
+  if (observer == nullptr || step.together != nullptr) return;
+  if (observer->watches_after(*step.instruction)) add_beside(notify_after);
 }
 
 }  // namespace
@@ -51,7 +52,10 @@ Code compile(const program::Program& program, const Observer* observer) {
   if (!ordered) throw job::Declined(program::kIrreducible);
   program::BlockOrder& order = *ordered;
   // An observer sees each instruction where the shader has it.
-  if (observer == nullptr) hoist_invariants(order, program);
+  hoist_invariants(order, program, [&](const program::Instruction& instruction) {
+    return observer != nullptr &&
+           (observer->watches_before(instruction) || observer->watches_after(instruction));
+  });
   const Allocation allocation(order, code);
 
   const OrderingSteps ordering(program);
@@ -73,10 +77,13 @@ Code compile(const program::Program& program, const Observer* observer) {
     }
 
     const program::Terminator& terminator = order.blocks[block].terminator;
-    Branch& branch = code.branches.emplace_back(Branch{.cases = terminator.cases});
+    Branch& branch = code.branches.emplace_back(Branch{.block = block, .cases = terminator.cases});
     if (terminator.selector) branch.selector = allocation.operand(*terminator.selector, block);
     for (std::size_t edge = 0; edge < terminator.edges.size(); ++edge) {
       branch.jumps.push_back(allocation.jump(block, edge));
+    }
+    if (observer != nullptr && !branch.jumps.empty() && observer->watches_branch(block)) {
+      code.steps.push_back({.run = notify_branch, .branch = &branch});
     }
     code.steps.push_back({.run = branch_function(program, terminator), .branch = &branch});
   }

@@ -9,9 +9,6 @@
 namespace tilecheck::cpu {
 namespace {
 
-// What a shader reads from group-shared memory that it has not written. Zeros would hide the bug.
-constexpr std::uint8_t kUnwritten = 0xcd;
-
 // A wave goes round its loops between this many times and twice as many before another may run.
 constexpr std::uint32_t kTurns = 512;
 // A wave that waits for the turn is held back for only so many of those: they may be waiting on it.
@@ -25,13 +22,31 @@ const Step& waiting_at(const Wave* wave) {
   return wave->next[-1];
 }
 
-void notify_rendezvous(Observer& observer, const std::vector<Wave*>& waves) {
-  std::vector<ObservedWave> observed;
+using Notice = void (Observer::*)(std::span<const WaveView* const>);
+
+void notify(Observer& observer, Notice notice, const std::vector<Wave*>& waves) {
+  thread_local std::vector<ObservedWave> observed;
+  thread_local std::vector<const WaveView*> views;
+  observed.clear();
+  views.clear();
   observed.reserve(waves.size());
-  std::vector<const WaveView*> views;
-  views.reserve(waves.size());
   for (Wave* wave : waves) views.push_back(&observed.emplace_back(*wave, waiting_at(wave)));
-  observer.rendezvous(views);
+  (observer.*notice)(views);
+}
+
+void notify_looping(Observer& observer, const Code& code, const std::vector<Wave*>& waves) {
+  const Step* const end = code.steps.data() + code.steps.size();
+  std::vector<WavePlace> places;
+  for (const Wave* wave : waves) {
+    if (wave == nullptr) continue;
+    const bool waits = wave->stopped == Stop::WaitsForGroup;
+    const Step* const step = std::find_if(wave->next - (waits ? 1 : 0), end,
+                                          [](const Step& one) { return one.instruction; });
+    if (step != end) {
+      places.push_back({wave->caller.wave, wave->active.first(), waits, step->instruction});
+    }
+  }
+  observer.keeps_looping(places);
 }
 
 }  // namespace
@@ -48,7 +63,8 @@ void Group::start(std::uint64_t number, std::uint64_t seed) {
   for (std::size_t axis = 0; axis < 3; number /= launch_.groups[axis++]) {
     state_.id[axis] = static_cast<std::uint32_t>(number % launch_.groups[axis]);
   }
-  std::fill_n(state_.shared_memory.data(), launch_.group_shared_bytes, kUnwritten);
+  std::fill_n(state_.shared_memory.data(), launch_.group_shared_bytes,
+              launch_.operations.choices().unwritten);
   ready_.resize(launch_.wave_count);
   std::iota(ready_.begin(), ready_.end(), 0);
   if (launch_.observer != nullptr) launch_.observer->begin_group(state_.id);
@@ -67,12 +83,21 @@ Wave& Group::started(std::uint32_t index) {
 
 void Group::run_ready() {
   std::uint32_t patience = kPatience;
+  WaveOrder order = launch_.wave_order;
   while (!ready_.empty()) {
     const std::uint64_t draw = random_.bits();
-    std::swap(ready_[(draw >> 32) * ready_.size() >> 32], ready_.back());
+    auto chosen = ready_.begin() + static_cast<std::ptrdiff_t>((draw >> 32) * ready_.size() >> 32);
+    if (order == WaveOrder::Ascending) chosen = std::ranges::min_element(ready_);
+    if (order == WaveOrder::Descending) chosen = std::ranges::max_element(ready_);
+    std::swap(*chosen, ready_.back());
     const std::uint32_t index = ready_.back();
     const Stop stop = started(index).run(kTurns + static_cast<std::uint32_t>(draw % kTurns));
-    if (stop != Stop::KeepsLooping) ready_.pop_back();
+    if (stop != Stop::KeepsLooping) {
+      ready_.pop_back();
+    } else if (launch_.observer != nullptr) {
+      order = WaveOrder::BySeed;  // It may be waiting on a wave that a fixed order would starve.
+      notify_looping(*launch_.observer, launch_.code, waves_);
+    }
     if (stop == Stop::Ended) spare_.push_back(std::exchange(waves_[index], nullptr));
     if (stop == Stop::WaitsForTurn) waiting_for_turn_.push_back(index);
     if (waiting_for_turn_.empty()) continue;
@@ -104,7 +129,7 @@ Group::Progress Group::run() {
 
 // An illegal shader may have waves at different steps. Each set goes on as if it were the group.
 void Group::release_waiting() {
-  if (launch_.observer != nullptr) notify_rendezvous(*launch_.observer, team_);
+  if (launch_.observer != nullptr) notify(*launch_.observer, &Observer::rendezvous, team_);
   for (auto first = team_.begin(); first != team_.end();) {
     const Step& step = waiting_at(*first);
     const auto is_here = [&](const Wave* wave) { return &waiting_at(wave) == &step; };
@@ -124,6 +149,7 @@ void Group::release_waiting() {
     }
     first = last;
   }
+  if (launch_.observer != nullptr) notify(*launch_.observer, &Observer::after_rendezvous, team_);
 }
 
 void Group::make_delayed_writes() {

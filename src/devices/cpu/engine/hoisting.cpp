@@ -25,14 +25,15 @@ bool is_pure(const Instruction& instruction, const program::Program& program,
 
 }  // namespace
 
-void hoist_invariants(program::BlockOrder& order, const program::Program& program) {
+void hoist_invariants(program::BlockOrder& order, const program::Program& program,
+                      const std::function<bool(const Instruction&)>& must_stay) {
   std::vector<Definition> definitions(order.types.size());
   for (std::uint32_t here = 0; here < order.blocks.size(); ++here) {
     program::BlockOrder::Block& block = order.blocks[here];
     for (const ValueId parameter : block.parameters) definitions[index_of(parameter)] = {here};
     for (const Instruction* instruction : std::exchange(block.instructions, {})) {
       std::uint32_t home = here;
-      if (block.loop && is_pure(*instruction, program, definitions)) {
+      if (block.loop && is_pure(*instruction, program, definitions) && !must_stay(*instruction)) {
         std::uint32_t earliest = 0;
         for (const ValueId operand : instruction->operands) {
           earliest = std::max(earliest, definitions[index_of(operand)].block);

@@ -71,6 +71,7 @@ Launch::Launch(const job::Dispatch& dispatch, std::vector<job::Buffer>& buffers,
       operations(linalg),
       loads_in_place(typeid(linalg) == typeid(Operations)),
       observer(watcher),
+      wave_order(watcher != nullptr ? watcher->wave_order() : WaveOrder::BySeed),
       resources(dispatch, buffers),
       code(compile(program, watcher)) {
   place_arrays(*this);
@@ -86,6 +87,10 @@ Launch::Launch(const job::Dispatch& dispatch, std::vector<job::Buffer>& buffers,
     if (constant == nullptr) continue;
     Register& value = constants.emplace_back(constant_storage.take(shape));
     std::copy(constant->begin(), constant->end(), value.write_one());
+    // An unset accumulator is poison, and an unset reference names no buffer.
+    if (constant->empty() && shape.bytes() != sizeof(MatrixReference)) {
+      std::fill_n(value.write_one(), shape.bytes(), linalg.choices().unwritten);
+    }
     value.lanes();  // Spread now, so that no wave writes to it.
   }
 }

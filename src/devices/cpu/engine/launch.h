@@ -9,6 +9,7 @@
 #include "devices/cpu/engine/resources.h"
 #include "devices/cpu/linalg/operations.h"
 #include "devices/cpu/linalg/scratch.h"
+#include "devices/cpu/observer.h"
 
 namespace tilecheck::cpu {
 
@@ -42,6 +43,7 @@ struct Launch {
   // Operations has to see every load.
   const bool loads_in_place;
   Observer* const observer;
+  const WaveOrder wave_order;
   const Resources resources;
   const Code code;
 

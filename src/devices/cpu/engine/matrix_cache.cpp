@@ -1,5 +1,7 @@
 #include "devices/cpu/engine/matrix_cache.h"
 
+#include <cstring>
+
 #include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/wave.h"
 
@@ -17,6 +19,10 @@ Matrix MatrixCache::load(const Wave& wave, const MatrixType& type,
   entry.type = type;
   entry.reference = reference;
   const MutableMatrix loaded{type, entry.elements.reserve(bytes_of(type))};
+  if (resource.binding == nullptr) {
+    std::memset(loaded.data, wave.choices().unwritten, bytes_of(type));
+    return loaded.view();
+  }
   wave.launch.operations.load(wave.caller, loaded,
                               buffer_place(resource.readable, reference, type.component));
   return loaded.view();

@@ -26,8 +26,30 @@ MutableMatrix MatrixRegister::change_by_threads(const Choices& choices) {
   return {type_, value_->bytes.data()};
 }
 
+bool MatrixRegister::has_one_source(LaneMask lanes) const {
+  if (!sources_) return true;
+  bool is_one = true;
+  lanes.for_each(
+      [&](std::uint32_t lane) { is_one = is_one && source(lane) == source(lanes.first()); });
+  return is_one;
+}
+
+void MatrixRegister::merge_sources(const MatrixRegister& from, LaneMask lanes,
+                                   std::uint32_t wave_size) {
+  if (source_ == from.source_ && sources_ == from.sources_) return;
+  Sources merged{};
+  for (std::uint32_t lane = 0; lane < wave_size; ++lane) {
+    merged[lane] = lanes.has(lane) ? from.source(lane) : source(lane);
+  }
+  set_source(merged[0]);
+  if (std::count(merged.begin(), merged.begin() + wave_size, source_) != wave_size) {
+    sources_ = std::make_shared<const Sources>(merged);
+  }
+}
+
 void MatrixRegister::merge(MatrixRegister& from, LaneMask lanes, const Caller& wave,
                            const Choices& choices) {
+  merge_sources(from, lanes, wave.wave_size);
   if (shares_with(from)) return;
   const std::uint8_t* const source = from.read_by_threads(choices).data;
   std::uint8_t* const target = change_by_threads(choices).data;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstring>
 #include <memory>
 
 #include "devices/cpu/choices.h"
@@ -15,17 +17,26 @@ namespace tilecheck::cpu {
 // it, and a wave's copy is right only for the elements of its own threads.
 class MatrixRegister {
  public:
-  explicit MatrixRegister(const MatrixType& type) : type_(type) {}
+  MatrixRegister(const MatrixType& type, const Choices& choices)
+      : type_(type), unwritten_(choices.unwritten) {}
 
   const MatrixType& type() const { return type_; }
   bool shares_with(const MatrixRegister& other) const {
     return borrowed_ == other.borrowed_ && (borrowed_ != nullptr || value_ == other.value_);
   }
 
-  // An undefined matrix is zeros.
+  // Each matrix that an operation makes has a number of its own, and an unset one has 0. In an
+  // illegal shader, lanes come to hold parts of different matrices.
+  std::uint32_t source(std::uint32_t lane) const { return sources_ ? (*sources_)[lane] : source_; }
+  bool has_one_source(LaneMask lanes) const;
+  void set_source(std::uint32_t source) {
+    source_ = source;
+    sources_.reset();
+  }
+
   Matrix read() {
     if (borrowed_ != nullptr) return {type_, borrowed_};
-    if (!value_) write();
+    if (!value_) std::memset(write().data, unwritten_, bytes_of(type_));
     return {type_, value_->bytes.data()};
   }
   // Discards the old value.
@@ -40,10 +51,13 @@ class MatrixRegister {
   void clear() {
     value_.reset();
     borrowed_ = nullptr;
+    set_source(0);
   }
   void swap(MatrixRegister& other) noexcept {
     value_.swap(other.value_);
     std::swap(borrowed_, other.borrowed_);
+    std::swap(source_, other.source_);
+    sources_.swap(other.sources_);
   }
 
   // As threads see it: followed by the duplicates, if the device has them.
@@ -59,7 +73,14 @@ class MatrixRegister {
     bool has_duplicates = false;
   };
 
+  using Sources = std::array<std::uint32_t, kMaxLanes>;
+
+  void merge_sources(const MatrixRegister& from, LaneMask lanes, std::uint32_t wave_size);
+
   MatrixType type_;
+  std::uint8_t unwritten_;
+  std::uint32_t source_ = 0;
+  std::shared_ptr<const Sources> sources_;  // Only while the lanes' differ.
   std::shared_ptr<Value> value_;
   const std::uint8_t* borrowed_ = nullptr;
 };

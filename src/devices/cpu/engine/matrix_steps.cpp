@@ -33,6 +33,7 @@ Matrix operand(Team team, const Step& step, std::size_t index) {
 // The last result's storage is used again, unless another value still has it.
 MutableMatrix result(Team team, const Step& step) {
   MatrixRegister& own = team.front()->matrix(step.result);
+  own.set_source(++team.front()->group.matrices_made);
   if (team.size() == 1) return own.write();
   for (Wave* wave : team.subspan(1)) wave->matrix(step.result).clear();
   const MutableMatrix matrix = own.write();
@@ -62,8 +63,11 @@ void load(Team team, const Step& step) {
   if (wave.launch.loads_in_place && resource.is_constant && from.stride == row_bytes &&
       from.layout == index_of(MatrixLayout::RowMajor) &&
       from.offset + row_bytes * type.shape.rows <= resource.readable.size) {
-    for (Wave* member : team)
+    ++wave.group.matrices_made;
+    for (Wave* member : team) {
       member->matrix(step.result).borrow(resource.readable.data + from.offset);
+      member->matrix(step.result).set_source(wave.group.matrices_made);
+    }
     return;
   }
   wave.launch.operations.load(wave.caller, result(team, step),

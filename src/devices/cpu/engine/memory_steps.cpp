@@ -131,13 +131,14 @@ void update(Wave& wave, const Step& step, const Target<Address>& target, LaneMas
   const Register& comparand = wave.number(step.operands.back());
   std::uint8_t* const result = wave.number(step.result).write_lanes();
   with_element_size(value.shape().element_bytes, [&](auto size) {
-    target.for_each(lanes, 1, size, [&](std::uint32_t lane, std::size_t, std::uint8_t* memory) {
+    const auto make = [&](std::uint32_t lane, std::size_t, std::uint8_t* memory) {
       std::uint8_t* const old = result + lane * size;
       std::memset(old, 0, size);
       if (memory == nullptr) return;
       combine(memory, old, step.elementwise, value.element(lane),
               compares ? comparand.element(lane) : nullptr, size);
-    });
+    };
+    wave.in_atomic_order(lanes, [&](LaneMask some) { target.for_each(some, 1, size, make); });
   });
 }
 
@@ -211,7 +212,7 @@ const Step* access_matrix_array(Wave& wave, const Step& step) {
   const bool loads = step.instruction->op == Op::ArrayLoad;
   const Register& index = wave.number(step.operands[0]);
   for_each_value(index, wave.active, [&](std::uint32_t lane, LaneMask lanes) {
-    MatrixRegister outside(*array.element.matrix);
+    MatrixRegister outside(*array.element.matrix, wave.choices());
     MatrixRegister& element =
         index.word(lane) < array.size
             ? wave.array_matrices[wave.launch.array_starts[id] + index.word(lane)]
@@ -348,7 +349,7 @@ const Step* buffer_size(Wave& wave, const Step& step) {
 
 const Step* update_counter(Wave& wave, const Step& step) {
   std::uint8_t* const result = wave.number(step.result).write_lanes();
-  wave.active.for_each([&](std::uint32_t lane) {
+  const auto make = [&](std::uint32_t lane) {
     const Resource& resource = wave.launch.resources[wave.number(step.operands[0]).word(lane)];
     const std::uint32_t change = wave.number(step.operands[1]).word(lane);
     std::uint32_t count = 0;
@@ -358,7 +359,8 @@ const Step* update_counter(Wave& wave, const Step& step) {
       if (static_cast<std::int32_t>(change) < 0) count += change;
     }
     write_unaligned(result + 4 * lane, count);
-  });
+  };
+  wave.in_atomic_order(wave.active, [&](LaneMask some) { some.for_each(make); });
   return &step + 1;
 }
 

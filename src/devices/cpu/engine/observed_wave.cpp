@@ -1,6 +1,8 @@
 #include "devices/cpu/engine/observed_wave.h"
 
+#include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/steps.h"
@@ -8,8 +10,14 @@
 namespace tilecheck::cpu {
 
 bool ObservedWave::is_uniform(std::size_t operand) const {
-  const Register& value = wave_.number(step_.operands[operand]);
-  return value.lanes_like(wave_.active.first(), wave_.active) == wave_.active;
+  if (spans_threads(wave_.launch.program.type_of(instruction().operands[operand]))) {
+    return wave_.matrix(step_.operands[operand]).has_one_source(wave_.active);
+  }
+  return wave_.number(step_.operands[operand]).is_same_in(wave_.active);
+}
+
+std::uint32_t ObservedWave::matrix_source(std::size_t operand, std::uint32_t lane) const {
+  return wave_.matrix(step_.operands[operand]).source(lane);
 }
 
 std::uint64_t ObservedWave::operand(std::size_t operand, std::uint32_t lane,
@@ -30,7 +38,15 @@ void ObservedWave::replace_result(std::uint32_t lane, std::uint32_t scalar,
 }
 
 ByteSpan ObservedWave::all_results() const {
-  const Register& value = wave_.number(step_.result);
+  return all_lanes(step_.result);
+}
+
+ByteSpan ObservedWave::all_operands(std::size_t operand) const {
+  return all_lanes(step_.operands[operand]);
+}
+
+ByteSpan ObservedWave::all_lanes(Slot slot) const {
+  const Register& value = wave_.number(slot);
   const std::size_t lanes = value.is_uniform() ? 1 : wave_.launch.wave_size;
   return {value.element(0), lanes * value.shape().bytes()};
 }
@@ -108,6 +124,43 @@ Access ObservedWave::access(std::uint32_t lane) const {
           .runs = runs_of(moved_type().matrix->shape, place),
           .memory = array_memory(wave_, shared->array),
           .place = place};
+}
+
+bool ObservedWave::offsets(std::span<std::uint64_t, kMaxLanes> by_lane) const {
+  const Register& first = wave_.number(step_.operands[0]);
+  if (std::holds_alternative<program::ArrayAccess>(instruction().attribute)) {
+    wave_.active.for_each([&](std::uint32_t lane) { by_lane[lane] = first.word(lane); });
+    return true;
+  }
+  const auto* buffer = std::get_if<program::BufferAccess>(&instruction().attribute);
+  if (buffer == nullptr || !first.is_uniform()) return false;
+  const Resource& resource = wave_.launch.resources[first.word(0)];
+  const std::uint64_t stride = buffer_address(resource, buffer->addressing, 1, 0);
+  const std::uint64_t unit = buffer_address(resource, buffer->addressing, 0, 1);
+  const Register& index = wave_.number(step_.operands[1]);
+  const Register& offset = wave_.number(step_.operands[2]);
+  wave_.active.for_each([&](std::uint32_t lane) {
+    by_lane[lane] = index.word(lane) * stride + offset.word(lane) * unit;
+  });
+  return true;
+}
+
+const Step* notify_branch(Wave& wave, const Step& step) {
+  const Branch& branch = *step.branch;
+  thread_local std::vector<LaneMask> lanes_by_edge;
+  lanes_by_edge.assign(branch.jumps.size(), {});
+  if (branch.cases.empty()) {
+    lanes_by_edge.front() = wave.active;
+  } else {
+    const Register& selector = wave.number(branch.selector);
+    for_each_value(selector, wave.active, [&](std::uint32_t lane, LaneMask lanes) {
+      const auto found = std::ranges::find(branch.cases, selector.bits(lane));
+      LaneMask& taken = lanes_by_edge[found - branch.cases.begin()];
+      taken = taken | lanes;
+    });
+  }
+  wave.launch.observer->branch({wave.caller.wave, branch.block, lanes_by_edge});
+  return &step + 1;
 }
 
 const Step* notify_before(Wave& wave, const Step& step) {

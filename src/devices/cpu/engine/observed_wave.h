@@ -15,17 +15,21 @@ class ObservedWave final : public WaveView {
   LaneMask launched() const override { return wave_.launched; }
 
   bool is_uniform(std::size_t operand) const override;
+  std::uint32_t matrix_source(std::size_t operand, std::uint32_t lane) const override;
   std::uint64_t operand(std::size_t operand, std::uint32_t lane,
                         std::uint32_t scalar) const override;
   std::uint64_t result(std::uint32_t lane, std::uint32_t scalar) const override;
   void replace_result(std::uint32_t lane, std::uint32_t scalar, std::uint64_t bits) const override;
   ByteSpan all_results() const override;
+  ByteSpan all_operands(std::size_t operand) const override;
   Matrix matrix_operand(std::size_t operand, std::uint32_t lane) const override;
   Matrix matrix_result(std::uint32_t lane) const override;
   std::uint32_t matrix_length(std::uint32_t lane) const override;
   Access access(std::uint32_t lane) const override;
+  bool offsets(std::span<std::uint64_t, kMaxLanes> by_lane) const override;
 
  private:
+  ByteSpan all_lanes(Slot slot) const;
   Matrix matrix(program::ValueId value, Slot slot, std::uint32_t lane) const;
   // Of what is loaded, stored or accumulated.
   const program::Type& moved_type() const;

@@ -42,6 +42,13 @@ class Register {
   LaneMask true_lanes(LaneMask among) const;
   // Those of `among` that have the same bits as `lane`.
   LaneMask lanes_like(std::uint32_t lane, LaneMask among) const;
+  bool is_same_in(LaneMask lanes) const {
+    if (is_uniform()) return true;
+    // Lanes that differ mostly do so from the start.
+    const std::uint32_t first = lanes.first();
+    if (lanes.has(first + 1) && *element(first) != *element(first + 1)) return false;
+    return lanes_like(first, lanes) == lanes;
+  }
 
   // These two discard the old value.
   std::uint8_t* write_one() {

@@ -26,6 +26,7 @@ void accumulate_to_buffer(Wave& wave, const MatrixReference& to, const Matrix& m
 // Stops the wave until its group's others have arrived.
 const Step* wait_for_group(Wave& wave, const Step& step);
 
+const Step* notify_branch(Wave& wave, const Step& step);
 const Step* notify_before(Wave& wave, const Step& step);
 const Step* notify_after(Wave& wave, const Step& step);
 

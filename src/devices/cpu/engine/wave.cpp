@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "devices/cpu/engine/places.h"
 #include "devices/cpu/engine/steps.h"
 
 namespace tilecheck::cpu {
@@ -13,9 +14,9 @@ Wave::Wave(const Launch& dispatch, GroupState& state)
              .group_size = launch.program.group_size(),
              .delayed_writes = &delayed_writes},
       storage(launch.variable_bytes, launch.wave_size),
-      matrices(launch.code.matrices.begin(), launch.code.matrices.end()),
-      array_matrices(launch.array_matrices.begin(), launch.array_matrices.end()),
       lane_arrays(launch.lane_array_bytes * launch.wave_size) {
+  for (const MatrixType& type : launch.code.matrices) matrices.emplace_back(type, choices());
+  for (const MatrixType& type : launch.array_matrices) array_matrices.emplace_back(type, choices());
   numbers.reserve(launch.code.numbers.size());
   auto constant = launch.constants.begin();
   for (const NumberSlot& slot : launch.code.numbers) {
@@ -34,13 +35,15 @@ void Wave::start(std::uint64_t group_number, std::uint32_t wave) {
   // No wave sees what an earlier one left, so a result does not depend on the number of threads.
   for (MatrixRegister& matrix : array_matrices) matrix.clear();
   if (launch.lane_array_bytes == 0) return;
-  std::fill_n(lane_arrays.data(), launch.lane_array_bytes * launch.wave_size, 0);
   for (std::size_t id = 0; id < launch.program.arrays.size(); ++id) {
     const program::Array& array = launch.program.arrays[id];
-    if (array.space != program::ArraySpace::Local || array.initial.empty()) continue;
+    if (array.space != program::ArraySpace::Local || spans_threads(array.element)) continue;
+    const Memory first = array_memory(*this, static_cast<program::ArrayId>(id));
+    const std::uint8_t unwritten = unwritten_byte(array.element, choices());
     launched.for_each([&](std::uint32_t lane) {
-      std::copy(array.initial.begin(), array.initial.end(),
-                lane_arrays.data() + lane * launch.lane_array_bytes + launch.array_starts[id]);
+      std::uint8_t* const own = first.data + lane * launch.lane_array_bytes;
+      if (array.initial.empty()) std::fill_n(own, first.size, unwritten);
+      std::ranges::copy(array.initial, own);
     });
   }
 }

@@ -18,6 +18,7 @@ namespace tilecheck::cpu {
 struct GroupState {
   Turn& turn;  // Of the thread that runs it.
   bool took_turn = false;
+  std::uint32_t matrices_made = 0;
   std::array<std::uint32_t, 3> id{};
   Scratch shared_memory;
   MatrixCache thread_matrices;
@@ -44,6 +45,15 @@ struct Wave {
   Register& number(Slot slot) { return numbers[index_of(slot)]; }
   MatrixRegister& matrix(Slot slot) { return matrices[index_of(slot)]; }
   const Choices& choices() const { return launch.operations.choices(); }
+
+  // Calls visit(some lanes) for those of an atomic operation, in the order that they take effect.
+  template <typename Visit>
+  void in_atomic_order(LaneMask lanes, const Visit& visit) const {
+    if (launch.wave_order != WaveOrder::Descending) return visit(lanes);
+    for (std::uint32_t lane = launch.wave_size; lane-- > 0;) {
+      visit(lanes & LaneMask::below(lane + 1).without(LaneMask::below(lane)));
+    }
+  }
 
   const Step* stop(Stop why, const Step* resume_at) {
     stopped = why;

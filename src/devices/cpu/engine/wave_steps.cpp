@@ -48,7 +48,7 @@ const Step* read_first_lane(Wave& wave, const Step& step) {
   return &step + 1;
 }
 
-// An idle lane's value is undefined, and reads as zero.
+// An idle lane's value is undefined, and reads as poison.
 const Step* read_lane_at(Wave& wave, const Step& step) {
   const Register& value = wave.number(step.operands[0]);
   const Register& source = wave.number(step.operands[1]);
@@ -58,7 +58,8 @@ const Step* read_lane_at(Wave& wave, const Step& step) {
   }
   const std::size_t lanes = wave.launch.wave_size;
   std::uint8_t* const result = wave.number(step.result).write_lanes();
-  std::memset(result, 0, value.shape().bytes() * lanes);
+  const program::Type& type = wave.launch.program.type_of(*step.instruction->result);
+  std::memset(result, unwritten_byte(type, wave.choices()), value.shape().bytes() * lanes);
   with_element_size(value.shape().element_bytes, [&](auto size) {
     wave.active.for_each([&](std::uint32_t lane) {
       if (!wave.active.has(source.word(lane))) return;

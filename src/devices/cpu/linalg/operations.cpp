@@ -170,7 +170,10 @@ void Operations::mat_vec(const Caller& /*caller*/, MutableVectors result,
   const MatrixType& matrix = operands.matrix.type;
   const ProductShape shape{matrix.shape.rows, matrix.shape.columns, result.count};
   // Floats are narrowed for an integer matrix, even if the interpretation does not ask for it.
-  const bool narrows = is_float(operands.interpretation) && !is_float(matrix.component);
+  const bool may_narrow = choices_.vector_operand == VectorOperand::Narrowed &&
+                          is_fp8(matrix.component) && !is_fp8(operands.interpretation);
+  const bool narrows =
+      is_float(operands.interpretation) && (!is_float(matrix.component) || may_narrow);
   const Elements input =
       converted(narrows ? matrix.component : operands.interpretation, elements_of(operands.input),
                 shape.b().elements(), choices_.arithmetic);
