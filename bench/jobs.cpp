@@ -35,10 +35,12 @@ job::Job make_job(std::shared_ptr<const job::Shader> shader, std::array<std::uin
   job::Dispatch dispatch{.shader = std::move(shader), .groups = groups};
   const auto bind = [&](ResourceClass resource_class, std::uint32_t number, Bytes bytes) {
     const bool is_constant = resource_class == ResourceClass::Cbv;
+    const std::uint64_t length = bytes.size();
     dispatch.bindings.push_back(
         {.place = {.resource_class = resource_class, .number = number},
          .view = {
              .buffer = append<job::BufferId>(job.buffers, job::Buffer{"", std::move(bytes)}),
+             .length = length,
              .kind = is_constant ? program::ResourceKind::Constant : program::ResourceKind::Raw}});
   };
   if (!constants.empty()) bind(ResourceClass::Cbv, 0, bytes_as<std::uint32_t>(constants));

@@ -2,7 +2,7 @@
 // Thread 0 picks the first byte of row 7, twice with a stride of 16. The second time, the others
 // have a stride of 32.
 //
-// NVIDIA 580.178.04: 28, 56
+// NVIDIA 580.178.04: thread 0 gets 28, 56
 #version 460
 #pragma use_vulkan_memory_model
 #pragma tilecheck threads 32
@@ -25,9 +25,6 @@ uint row_7(uint stride) {
 
 void main() {
   const uint thread = gl_LocalInvocationIndex;
-  const uint alike = row_7(16u);
-  const uint different = row_7(thread == 0u ? 16u : 32u);
-  if (thread != 0u) return;
-  result[0] = alike;
-  result[1] = different;
+  result[2u * thread] = row_7(16u);
+  result[2u * thread + 1u] = row_7(thread == 0u ? 16u : 32u);
 }

@@ -1,6 +1,7 @@
 // MatrixStride need not be a constant (SPV_NV_cooperative_vector). The one thread here picks the
 // first byte of row 7 twice: with a constant stride of 16, and with 16 from a storage buffer.
 //
+// NVIDIA 580.178.04: 28, 49
 #version 460
 #pragma use_vulkan_memory_model
 #pragma tilecheck threads 1

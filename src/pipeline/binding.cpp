@@ -260,6 +260,9 @@ class DispatchBinder {
                    .length = resource.length,
                    .kind = type.kind};
     if (type.kind == ResourceKind::Structured) view.stride = buffer.element_size();
+    if (type.kind == ResourceKind::Constant && view.offset <= buffer.size) {
+      view.length = view.length.value_or(buffer.size - view.offset);
+    }
     if (type.kind == ResourceKind::Typed) {
       view.format = {component_of(buffer.format), buffer.channels};
       if (buffer.channels > 4 || is_fp8(view.format.component) ||

@@ -365,9 +365,11 @@ void Plan::realise(job::Job& job, oracle::Expectation& expectation, Rule rule, s
   if (!parameters_.empty()) {
     Bytes words(round_up<std::size_t>(4 * parameters_.size(), 16));
     std::memcpy(words.data(), parameters_.data(), 4 * parameters_.size());
+    const std::uint64_t length = words.size();
     const auto id = append<job::BufferId>(job.buffers, job::Buffer{"parameters", std::move(words)});
     dispatch.bindings.push_back(
-        {{ResourceClass::Cbv}, {.buffer = id, .kind = program::ResourceKind::Constant}});
+        {{ResourceClass::Cbv},
+         {.buffer = id, .length = length, .kind = program::ResourceKind::Constant}});
   }
   job.steps.assign(before_.begin(), before_.end());
   job.steps.emplace_back(std::move(dispatch));

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <array>
 #include <optional>
 #include <stdexcept>
 #include <vector>
@@ -402,24 +403,64 @@ void write_shuffle(Source& source, Values& values, const Instruction& instructio
   }
 }
 
+// A program's F32 arithmetic flushes subnormals, and not every driver can be told to.
+std::string flushed(Source& source, std::string_view value) {
+  source.define(
+      "float flush_(float a) {\n"
+      "  return abs(a) < 1.17549435e-38 ? uintBitsToFloat(floatBitsToUint(a) & 0x80000000u) : "
+      "a;\n}");
+  return fmt::format("flush_({})", bare(value));
+}
+
+bool can_underflow(Op op) {
+  using enum Op;
+  return std::ranges::count(std::array{FAdd, FSub, FMul, FDiv, FRem, Fma, Exp2}, op) != 0;
+}
+
+std::string as_operand(Source& source, Values& values, Op op, ValueId operand) {
+  std::string text = values.text(operand);
+  const Scalar scalar = values.type(operand).scalar;
+  const auto defining_op = [&](ValueId origin) {
+    const Instruction* definition = values.origins().definition(origin);
+    return definition != nullptr ? definition->op : Op::Bitcast;
+  };
+  if (op == Op::FloatConvert && scalar == Scalar::F16) {
+    const auto narrows = [&](ValueId origin) { return defining_op(origin) == Op::FloatConvert; };
+    return std::ranges::any_of(values.origins().of(operand), narrows) ? opaque(source, text) : text;
+  }
+  if (scalar != Scalar::F32 || kind(op) == program::OpKind::Conversion) return text;
+  const auto is_flushed = [&](ValueId origin) {
+    if (const auto bits = values.known(origin)) {
+      return (*bits & 0x7f800000) != 0 || (*bits & 0x7fffff) == 0;
+    }
+    return kind(defining_op(origin)) == program::OpKind::Arithmetic;
+  };
+  return std::ranges::all_of(values.origins().of(operand), is_flushed) ? text
+                                                                       : flushed(source, text);
+}
+
 }  // namespace
 
 void write_elementwise(Source& source, Values& values, const Instruction& instruction) {
   const Op op = instruction.op;
   std::vector<std::string> operands;
   operands.reserve(instruction.operands.size());
-  for (const ValueId operand : instruction.operands) operands.push_back(values.text(operand));
+  for (const ValueId operand : instruction.operands) {
+    operands.push_back(as_operand(source, values, op, operand));
+  }
   const Expression expression(source, op, values.type(instruction.operands[0]).scalar,
                               std::move(operands), values.known(instruction.operands.back()));
   const ValueId result = *instruction.result;
   if (kind(op) == program::OpKind::Conversion) {
     return values.define(instruction, expression.conversion(values.type(result).scalar));
   }
+  std::string text = expression.arithmetic();
+  if (values.type(result).scalar == Scalar::F32 && can_underflow(op)) text = flushed(source, text);
   // A program rounds after each of these, so the driver may not fuse or reorder them.
   if (op == Op::FAdd || op == Op::FSub || op == Op::FMul || op == Op::FDiv || op == Op::Fma) {
-    return values.evaluate(result, expression.arithmetic(), "precise ");
+    return values.evaluate(result, text, "precise ");
   }
-  values.define(instruction, expression.arithmetic());
+  values.define(instruction, text);
 }
 
 void write_rearrangement(Source& source, Values& values, const Instruction& instruction) {

@@ -40,7 +40,8 @@ class View final : public Memory {
   View(Source& shader, const job::Binding& binding)
       : Memory(shader, shader.new_name(declared_name(shader.program(), binding))),
         descriptor_(descriptor_of(binding)),
-        start_(static_cast<std::uint32_t>(binding.view.offset % kDescriptorAlignment)) {}
+        start_(static_cast<std::uint32_t>(binding.view.offset % kDescriptorAlignment)),
+        known_bytes_(is_uniform(descriptor_) ? binding.view.length.value_or(0) : 0) {}
 
   std::string bytes() override {
     const std::uint32_t number = source().binding(descriptor_);
@@ -65,6 +66,10 @@ class View final : public Memory {
 
  private:
   bool is_group_shared() const override { return false; }
+  // A check would hide from the driver that all threads have the same constant.
+  std::uint64_t known_bytes() const override {
+    return std::min<std::uint64_t>(known_bytes_, kMaxUniformBytes);
+  }
 
   std::string declare(std::string_view element, std::string_view type, std::uint32_t size) {
     if (start_ % size != 0) {
@@ -97,6 +102,7 @@ class View final : public Memory {
 
   Descriptor descriptor_;
   std::uint32_t start_;
+  std::uint64_t known_bytes_;
 };
 
 }  // namespace
@@ -153,13 +159,9 @@ void Buffers::for_handle(std::string_view handle, const Handles& candidates, Acc
   source_.choose(alternatives);
 }
 
-void Buffers::for_view(std::string_view handle, const Handles& candidates, Access access,
-                       const std::function<void(Memory&)>& body) {
-  for_handle(handle, candidates, access, [&](std::uint32_t chosen) { body(view(chosen)); });
-}
-
 void Buffers::for_view(ValueId handle, Access access, const std::function<void(Memory&)>& body) {
-  for_view(values_.text(handle), candidates(handle), access, body);
+  for_handle(values_.text(handle), candidates(handle), access,
+             [&](std::uint32_t chosen) { body(view(chosen)); });
 }
 
 Memory* Buffers::constant_view(ValueId handle) {

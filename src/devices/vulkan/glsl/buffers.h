@@ -23,9 +23,10 @@ class Buffers {
   Buffers(Source& source, Values& values) : source_(source), values_(values) {}
 
   Handles candidates(ValueId handle) const;
+  Memory& view(std::uint32_t handle);
   // `handle` is an expression. A write leaves out the views that are read-only.
-  void for_view(std::string_view handle, const Handles& candidates, Access access,
-                const std::function<void(Memory&)>& body);
+  void for_handle(std::string_view handle, const Handles& candidates, Access access,
+                  const std::function<void(std::uint32_t)>& body);
   void for_view(ValueId handle, Access access, const std::function<void(Memory&)>& body);
   // Null unless the handle is always that of one read-only view.
   Memory* constant_view(ValueId handle);
@@ -35,10 +36,7 @@ class Buffers {
 
  private:
   const job::Binding& binding(std::uint32_t handle) const;
-  Memory& view(std::uint32_t handle);
   Handles made_by(const Instruction& creation) const;
-  void for_handle(std::string_view handle, const Handles& candidates, Access access,
-                  const std::function<void(std::uint32_t)>& body);
   void create_handle(const Instruction& instruction);
   std::string offset_in(std::uint32_t handle, const Instruction& access);
   void access_typed(std::uint32_t handle, const Instruction& access);

@@ -252,6 +252,14 @@ std::string converted(Source& source, ComponentType from, ComponentType to,
   return call(source, "", from, to, body(source, from, to), value);
 }
 
+std::string opaque(Source& source, std::string_view value) {
+  source.define(
+      "float16_t opaque_(float16_t a) {\n"
+      "  return uint16BitsToFloat16(float16BitsToUint16(a) ^ uint16_t(gl_NumWorkGroups.x == "
+      "0u));\n}");
+  return fmt::format("opaque_({})", bare(value));
+}
+
 std::string truncated(Source& source, ComponentType from, ComponentType to,
                       std::string_view value) {
   return call(
@@ -270,7 +278,7 @@ std::string stored_as(Source& source, ComponentType from, ComponentType to,
       "  const {2} back = {3};\n"
       "  return abs(back) > abs(x) ? {4} : nearest;",
       scalar_type(source, to), converted(source, from, to, "x"), scalar_type(source, from),
-      converted(source, to, from, "nearest"),
+      converted(source, to, from, to == F16 ? opaque(source, "nearest") : "nearest"),
       with_bits(source, to, bits_of(source, to, "nearest") + " - 1ul"));
   return call(source, "store_", from, to, body, value);
 }

@@ -28,4 +28,8 @@ std::string truncated(Source& source, ComponentType from, ComponentType to, std:
 // As a typed buffer stores it: a float that narrows rounds toward zero, and so stays finite.
 std::string stored_as(Source& source, ComponentType from, ComponentType to, std::string_view value);
 
+// The same F16 value, but the driver cannot tell where it came from. NVIDIA's drops a narrowing
+// together with the widening that follows it (baselines/vulkan/round-trip.comp).
+std::string opaque(Source& source, std::string_view value);
+
 }  // namespace tilecheck::vulkan::glsl

@@ -11,6 +11,7 @@ using enum ComponentType;
 using program::Combiner;
 
 std::string index_text(std::string_view offset, std::uint32_t size, std::string_view index) {
+  if (as_word(offset) && as_word(index)) return word(*as_word(offset) / size + *as_word(index));
   return fmt::format("({} / {}u{}{})", offset, size, index == "0u" ? "" : " + ",
                      index == "0u" ? "" : index);
 }
@@ -51,7 +52,9 @@ std::string Memory::locate(ComponentType type, std::string_view if_outside) {
 std::string Memory::load(ComponentType type, std::string_view offset, std::string_view index) {
   const ComponentType unit = unit_for(type);
   const std::uint32_t size = size_of(type);
-  if (is_direct(type)) {
+  const bool is_inside = as_word(offset) && as_word(index) &&
+                         *as_word(offset) + (*as_word(index) + 1ULL) * size <= known_bytes();
+  if (is_direct(type) || (is_inside && size_of(unit) == size)) {
     return bit_cast(source_, unit, type, place(unit, index_text(offset, size, index)));
   }
   const ComponentType bits = unsigned_of_size(size);

@@ -48,6 +48,8 @@ class Memory {
 
  protected:
   virtual bool is_group_shared() const = 0;
+  // How many bytes a load from a constant place may count on, with no check.
+  virtual std::uint64_t known_bytes() const { return 0; }
   // One unit, as what can be assigned.
   virtual std::string place(ComponentType unit, std::string_view index) = 0;
   virtual std::string pair_of_f16(std::string_view index) = 0;

@@ -1,6 +1,7 @@
 #include "devices/vulkan/glsl/source.h"
 
 #include <cctype>
+#include <charconv>
 
 #include "spec/limits.h"
 #include "support/add_once.h"
@@ -50,6 +51,12 @@ std::string_view bare(std::string_view expression) {
 
 std::string word(std::uint64_t value) {
   return fmt::format("{}u", value);
+}
+
+std::optional<std::uint32_t> as_word(std::string_view expression) {
+  std::uint32_t value = 0;
+  std::from_chars(expression.data(), expression.data() + expression.size(), value);
+  return word(value) == expression ? std::optional(value) : std::nullopt;
 }
 
 std::string both(std::string_view a, std::string_view b) {
@@ -162,6 +169,9 @@ std::string Source::uniform_word(const Descriptor& descriptor, std::string_view 
   arrays_[{number, std::string(array)}] =
       fmt::format("layout(binding = {0}) uniform Block_{1} {{ uvec4 {1}[{2}]; }};", number, array,
                   kMaxUniformBytes / 16);
+  if (const auto known = as_word(index)) {
+    return fmt::format("{}[{}].{}", array, *known / 4, "xyzw"[*known % 4]);
+  }
   return fmt::format("{0}[{1} / 4u][{1} % 4u]", array, index);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -35,6 +36,8 @@ std::string at_index(std::string_view expression, std::string_view index);
 std::string_view bare(std::string_view expression);
 // "3u"
 std::string word(std::uint64_t value);
+// The reverse, if the expression is such a literal.
+std::optional<std::uint32_t> as_word(std::string_view expression);
 // Joins conditions, of which an empty one is true.
 std::string both(std::string_view a, std::string_view b);
 

@@ -64,7 +64,14 @@ class WaveOperation {
     values_.evaluate(result_, fmt::format("subgroupBroadcastFirst({})", value()));
   }
 
-  void read_at() { values_.evaluate(result_, shuffled(value(), values_.text(operands_[1]))); }
+  void read_at() {
+    const std::string lane = values_.text(operands_[1]);
+    // NVIDIA's compiler refuses some shuffles of F16 (baselines/vulkan/f16-shuffle.comp).
+    values_.evaluate(result_, scalar_ == Scalar::F16
+                                  ? bit_cast(source_, ComponentType::U16, ComponentType::F16,
+                                             shuffled(bits(), lane))
+                                  : shuffled(value(), lane));
+  }
 
   void all_equal() {
     source_.require("GL_KHR_shader_subgroup_vote");

@@ -67,6 +67,10 @@ bool Values::is_in_reach(ValueId id) const {
   return order_.widest_loop(*entries_[index_of(id)].block, block_) == nullptr;
 }
 
+bool Values::is_everywhere(ValueId id) const {
+  return known(id) || entries_[index_of(id)].block == 0U;
+}
+
 void Values::define_from_bytes(ValueId id) {
   const Type& held = type(id);
   if (held.matrix) return define_constant(id, zero(source_, held));

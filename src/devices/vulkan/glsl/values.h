@@ -28,6 +28,9 @@ class Values {
   // that has ended.
   bool is_in_reach(ValueId id) const;
 
+  // Whether it can be written anywhere: it is a constant, or a result of the first block.
+  bool is_everywhere(ValueId id) const;
+
   // A scalar or a matrix; of a vector, the scalar at `index`, which is a word if it is packed.
   std::string text(ValueId id, std::string_view index = kEach);
   // One element of a vector that holds `component`, packed or not, as its scalar_type.

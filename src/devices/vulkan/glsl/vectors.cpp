@@ -1,10 +1,11 @@
 #include "devices/vulkan/glsl/vectors.h"
 
+#include <map>
+#include <set>
 #include <tuple>
 
 #include "devices/vulkan/glsl/convert.h"
 #include "devices/vulkan/glsl/types.h"
-#include "support/add_once.h"
 
 namespace tilecheck::vulkan::glsl {
 namespace {
@@ -220,25 +221,36 @@ void Vectors::multiply(const Instruction& product) {
   const program::Origins& origins = values_.origins();
   const ValueId matrix = product.operands[0];
   Buffers::Handles handles;
-  std::vector<MatrixLayout> layouts;
+  // By handle and layout, the strides.
+  std::map<std::uint32_t, std::map<MatrixLayout, std::set<ValueId>>> sources;
   for (const ValueId origin : origins.of(matrix)) {
     const Instruction* loaded = origins.definition(origin);
     if (loaded == nullptr) continue;
     if (loaded->op != Op::MatrixLoad) refuse("Vulkan cannot multiply by an outer product");
-    handles.merge(buffers_.candidates(loaded->operands[0]));
-    for (const MatrixLayout layout : origins.layouts(loaded->operands[3]))
-      add_once(layouts, layout);
+    for (const std::uint32_t handle : buffers_.candidates(loaded->operands[0])) {
+      handles.insert(handle);
+      for (const MatrixLayout layout : origins.layouts(loaded->operands[3])) {
+        sources[handle][layout].insert(loaded->operands[2]);
+      }
+    }
   }
-  if (handles.size() * layouts.size() > 1) source_.emulate("choice between matrices");
   const std::string holder = values_.text(matrix);
   values_.declare(*product.result);
-  buffers_.for_view(holder + ".handle", handles, Access::Read, [&](Memory& view) {
+  buffers_.for_handle(holder + ".handle", handles, Access::Read, [&](std::uint32_t handle) {
+    std::vector<MatrixLayout> layouts;
+    for (const auto& [layout, strides] : sources[handle]) layouts.push_back(layout);
+    if (handles.size() * layouts.size() > 1) source_.emulate("choice between matrices");
     for_layout(
         source_, holder + ".order", layouts,
         [&](MatrixLayout layout) { return obstacle_to(product, layout); },
         [&](MatrixLayout layout) {
+          // The branch must not make a stride that all its threads share look like their own.
+          const std::set<ValueId>& strides = sources[handle][layout];
+          const bool is_shared = strides.size() == 1 && values_.is_everywhere(*strides.begin());
+          const std::string stride =
+              is_shared ? values_.text(*strides.begin()) : holder + ".stride";
           source_.block("", [&] {
-            multiply(product, {view, holder + ".offset", holder + ".stride", layout,
+            multiply(product, {buffers_.view(handle), holder + ".offset", stride, layout,
                                values_.matrix(matrix).component});
           });
         });
