@@ -106,6 +106,9 @@ ExitCode run_exec(ExecOptions& options) {
     throw InputError(
         "--accept, --fatal-warnings and --sarif are about findings, so they need --check");
   }
+  if (request.save_glsl && !devices::runs_glsl(request.device.name)) {
+    throw InputError("--save-glsl needs --device vulkan");
+  }
   if (options.print) {
     request.listing = exec::Listing::Whole;
   } else if (!options.json && !request.save && !request.check && request.compared.empty()) {
@@ -165,6 +168,8 @@ Command exec_command() {
               {"--print", "", "Print every value of the buffers that were written",
                &options->print},
               {"--save", "DIR", "Save the buffers that were written, one file each", &request.save},
+              {"--save-glsl", "FILE", "Save the GLSL that a Vulkan driver is given",
+               &request.save_glsl},
               {"--save-as", "FORM", "npy (the default) or raw",
                one_of<pipeline::SaveAs>({"npy", "raw"}, request.save_as)},
               {"--group-shared-rules", "RULES",

@@ -26,6 +26,7 @@ Request request_for(Request request, std::size_t place) {
   request.check = false;
   request.listing = Listing::None;
   request.save.reset();
+  request.save_glsl.reset();
   request.sarif.reset();
   return request;
 }

@@ -31,6 +31,7 @@ struct Request {
   Listing listing = Listing::None;
   std::optional<std::string> save;
   pipeline::SaveAs save_as = pipeline::SaveAs::Npy;
+  std::optional<std::string> save_glsl;
 
   std::vector<std::string> compared;  // The names of more devices.
   // Outputs can be large, so they leave the worker only for this, or to be compared.

@@ -15,6 +15,7 @@
 #include "pipeline/results.h"
 #include "support/add_once.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/ids.h"
 #include "support/output.h"
 #include "support/printable.h"
@@ -62,7 +63,7 @@ class Session {
       run_.warnings.push_back(warning);
       progress_(run_);
     });
-    if (request_.save || request_.sarif) refuse_to_replace_inputs();
+    if (request_.save || request_.sarif || request_.save_glsl) refuse_to_replace_inputs();
     run_.has_job = true;
     add_notes(prepared_.bound.notes);
     progress_(run_);
@@ -100,6 +101,24 @@ class Session {
         request_.save ? prepared_.bound.placements : std::vector<pipeline::Placement>(),
         request_.save.value_or(""), request_.save_as);
     if (request_.sarif) guard.writes(*request_.sarif, "--sarif");
+    for (const auto& [file, dispatch] : glsl_files()) guard.writes(file, "--save-glsl");
+  }
+
+  // The first dispatch of each shader, for a.comp, a.2.comp and so on.
+  std::map<std::filesystem::path, const job::Dispatch*> glsl_files() const {
+    std::map<std::filesystem::path, const job::Dispatch*> files;
+    if (!request_.save_glsl) return files;
+    std::set<const job::Shader*> seen;
+    for (const job::Step& step : prepared_.bound.job.steps) {
+      const auto* dispatch = std::get_if<job::Dispatch>(&step);
+      if (dispatch == nullptr || !seen.insert(dispatch->shader.get()).second) continue;
+      std::filesystem::path file = *request_.save_glsl;
+      if (seen.size() > 1) {
+        file.replace_extension(fmt::format("{}{}", seen.size(), file.extension().string()));
+      }
+      files.emplace(file, dispatch);
+    }
+    return files;
   }
 
   std::unique_ptr<job::Device> open_device(cpu::Observer* observer) const {
@@ -119,6 +138,11 @@ class Session {
     const auto device = open_device(nullptr);
     job::Job& job = prepared_.bound.job;
     refuse_partial_waves(device->capabilities());
+    // Before the driver sees them, as it may crash.
+    for (const auto& [file, dispatch] : glsl_files()) {
+      write_text_file(file, device->driver_shader(*dispatch).value().text);
+      run_.saved.push_back(file.string());
+    }
     // Only a driver has parts to blame, which is worth a copy of the buffers.
     if (devices::is_cpu(request_.device.name) || prepared_.pipeline.results.empty()) {
       return conclude(run_on(*device, std::move(job)));

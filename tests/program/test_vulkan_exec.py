@@ -36,6 +36,16 @@ class PlainDxil(OnLavapipe):
     test_typed_stores = test_dxil.Memory.test_a_typed_store_rounds_toward_zero_and_clamps
     test_root_signature_and_heap = test_dxil.Memory.test_root_signature_and_heap
 
+    def test_the_saved_glsl_has_the_names_and_lines_of_the_source(self):
+        shader = SHADERS / "control_flow.zi.dxil"
+        self.tilecheck("inspect", shader, "--write-pipeline", "flow.yaml")
+        command = ("exec", "flow.yaml", shader, *ON_VULKAN, "--save-glsl")
+        self.tilecheck(*command, "flow.comp", env=self.env)
+        glsl = (self.folder / "flow.comp").read_text("utf-8")
+        self.assertRegex(glsl, r"// control_flow.hlsl:\d+\n *uint id_1 = ")
+        self.assertIn("Out_1_as_u32", glsl)
+        self.assertIn("the pipeline", self.tilecheck(*command, "flow.yaml", code=2, env=self.env).stderr)
+
     def test_wave_operations_are_those_of_the_cpu_device(self):
         shader = SHADERS / "waves.dxil"
         self.tilecheck("inspect", shader, "--write-pipeline", "waves.yaml")
