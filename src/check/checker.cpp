@@ -179,11 +179,15 @@ void Checker::find_accesses(const Site& site, const cpu::WaveView& wave) {
   if (site.scope != MatrixScope::Thread || lanes_name_same_bytes(site, wave)) return;
   std::array<std::uint64_t, cpu::kMaxLanes> offsets;
   const bool are_alike = wave.offsets(offsets);
-  active.without(cpu::LaneMask::below(active.first() + 1)).for_each([&](std::uint32_t lane) {
-    if (!are_alike) return void(accesses_.emplace_back(wave, lane));
-    accesses_.push_back(accesses_.front());
-    accesses_.back().offset = offsets[lane];
-    accesses_.back().lane = lane;
+  if (!are_alike) {
+    const cpu::LaneMask rest = active.without(cpu::LaneMask::below(active.first() + 1));
+    return rest.for_each([&](std::uint32_t lane) { accesses_.emplace_back(wave, lane); });
+  }
+  accesses_.resize(active.count(), LaneAccess(accesses_.front()));
+  LaneAccess* next = accesses_.data();
+  active.for_each([&](std::uint32_t lane) {
+    next->offset = offsets[lane];
+    next++->lane = lane;
   });
 }
 

@@ -34,11 +34,15 @@ Flow::Flow(const program::Program& program)
       definitions_(order_.types.size()),
       last_users_(order_.types.size()),
       uses_(order_.types.size()),
+      is_selector_(order_.types.size()),
       inputs_(order_.types.size() + program.arrays.size()),
       outputs_(inputs_.size()) {
   for (const program::BlockOrder::Block& block : order_.blocks) {
     for (const Instruction* instruction : block.instructions) add(*instruction);
-    if (block.terminator.selector) ++uses_[index_of(*block.terminator.selector)];
+    if (const std::optional<ValueId>& selector = block.terminator.selector) {
+      ++uses_[index_of(*selector)];
+      is_selector_[index_of(*selector)] = true;
+    }
     for (const program::Edge& edge : block.terminator.edges) {
       const std::vector<ValueId>& parameters = order_.blocks[index_of(edge.target)].parameters;
       for (std::size_t i = 0; i < parameters.size(); ++i) {

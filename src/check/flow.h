@@ -23,6 +23,10 @@ class Flow {
   }
   // The one instruction that uses the value, if nothing else does.
   const program::Instruction* only_user(program::ValueId value) const;
+  // Whether one branch is all that uses it.
+  bool only_steers(program::ValueId value) const {
+    return uses_[index_of(value)] == 1 && is_selector_[index_of(value)];
+  }
   bool is_used(program::ValueId value) const { return uses_[index_of(value)] != 0; }
 
   // By value: whether it may be computed from one of these, also by way of an array.
@@ -46,6 +50,7 @@ class Flow {
   std::vector<const program::Instruction*> definitions_;
   std::vector<const program::Instruction*> last_users_;
   std::vector<std::uint32_t> uses_;
+  std::vector<bool> is_selector_;
   std::vector<std::vector<Node>> inputs_;
   std::vector<std::vector<Node>> outputs_;
 };

@@ -161,9 +161,10 @@ class Sharing(ScenarioTest):
             for name in "WavesClearThenAdd", "FlagReadEarly":
                 self.assertIn(RACE, kinds(self.scenario(name, args=("--seed", seed))))
 
-    def test_the_first_load_of_a_compare_exchange_loop(self):
-        for name in "FloatMaximum", "SharedFloatAdd":
+    def test_a_load_that_an_atomic_makes_up_for(self):
+        for name in "FloatMaximum", "SharedFloatAdd", "MaximumIfLarger":
             self.expect(None, name, groups=2)
+        self.assertIn(RACE, kinds(self.scenario("StoreIfLarger")))
 
     def test_a_hand_over_follows_the_address(self):
         for name in "Lock", "Chain", "ChainReadsTheFirst", "LastGroupResets", "WaveSignalsWave":

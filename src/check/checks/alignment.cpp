@@ -131,16 +131,21 @@ class Alignment final : public Check {
     const cpu::Runs& runs = access.runs;
     const bool is_legal = !is_strict(site) && actual >= least_alignment(*access.place);
     const bool is_tile = runs.stride > runs.bytes && start % runs.stride % runs.bytes == 0;
-    if (!is_legal || !(is_tile || (breaks_promise && actual >= kMatrixAlignment))) {
-      return fmt::format("Pad the data so that it starts at a multiple of {} bytes, such as {}.{}",
-                         wanted, round_up(start, wanted), units(access));
-    }
     constexpr std::string_view kTileByTile = "lay the matrix out tile by tile";
+    if (is_tile && is_strict(site)) {
+      return fmt::format("At Thread scope no Align argument allows less, so {}.", kTileByTile);
+    }
+    if (!is_legal || !(is_tile || (breaks_promise && actual >= kMatrixAlignment))) {
+      return fmt::format(
+          "Pad the data so that it starts at a multiple of {} bytes, such as {}.{}{}", wanted,
+          round_up(start, wanted), units(access),
+          is_legal && breaks_promise ? " Or declare less with the Align argument." : "");
+    }
     if (!breaks_promise) {
       return fmt::format(
-          "This is a tile inside a larger matrix. For every revision, {}; if your "
+          "This is a tile inside a larger matrix{}. To suit every revision, {}; if your "
           "drivers allow less, accept the finding.",
-          kTileByTile);
+          access.array ? "" : ", as its Align argument admits", kTileByTile);
     }
     // The next tile may be aligned less well than this one.
     const std::uint64_t steps = start | runs.bytes | runs.stride;

@@ -5,15 +5,29 @@
 namespace tilecheck::check {
 namespace {
 
+using program::Combiner;
 using program::Instruction;
 using program::Op;
 using program::ValueId;
 
-bool compares_and_exchanges(const Instruction& instruction) {
+// Of an access to a buffer or an array.
+Combiner combiner_of(const Instruction& instruction) {
   const auto* buffer = std::get_if<program::BufferAccess>(&instruction.attribute);
-  const auto* array = std::get_if<program::ArrayAccess>(&instruction.attribute);
-  return (buffer != nullptr && buffer->atomic == program::Combiner::CompareExchange) ||
-         (array != nullptr && array->atomic == program::Combiner::CompareExchange);
+  return buffer != nullptr ? buffer->atomic : instruction.get<program::ArrayAccess>().atomic;
+}
+
+bool is_atomic_access(const Site& site) {
+  return site.space && is_scalar_atomic(site.op());
+}
+
+// Equal for two sites only if they name the same bytes.
+std::vector<std::size_t> address_of(const Site& site) {
+  const auto* array = std::get_if<program::ArrayAccess>(&site.instruction->attribute);
+  std::vector<std::size_t> address = {array != nullptr ? index_of(array->array) : 0};
+  for (std::size_t i = 0; i < site.address_operands(); ++i) {
+    address.push_back(index_of(site.instruction->operands[i]));
+  }
+  return address;
 }
 
 bool is_idempotent(Op op) {
@@ -29,6 +43,7 @@ Idioms::Idioms(const Context& context) : context_(context), follows_(context.sit
       context.sites, [](const Site& site) { return site.op() == Op::MatrixGetCoordinate; });
   find_followers();
   find_guesses();
+  find_filters();
 }
 
 void Idioms::find_followers() {
@@ -77,13 +92,58 @@ void Idioms::find_guesses() {
            context_.site_of(instruction).space == Space::Local;
   };
   for (const Site& site : context_.sites) {
-    if (!is_scalar_atomic(site.op()) || !compares_and_exchanges(*site.instruction)) continue;
+    if (!is_atomic_access(site) || combiner_of(*site.instruction) != Combiner::CompareExchange)
+      continue;
     for (const Instruction* source :
          context_.flow->sources(site.instruction->operands.back(), copies)) {
       const Site& load = context_.site_of(*source);
       if (load.space == site.space && load.effect == Effect::Read) guesses_.insert(source);
     }
   }
+}
+
+void Idioms::find_filters() {
+  constexpr std::array kOneWay = {Combiner::And,  Combiner::Or,   Combiner::UMin,
+                                  Combiner::UMax, Combiner::SMin, Combiner::SMax};
+  std::set<std::vector<std::size_t>> addresses;
+  for (const Site& site : context_.sites) {
+    if (is_atomic_access(site) &&
+        std::ranges::count(kOneWay, combiner_of(*site.instruction)) != 0) {
+      addresses.insert(address_of(site));
+    }
+  }
+  for (const Site& site : context_.sites) {
+    if (addresses.empty() || !site.shares_memory() || site.matrix || site.effect != Effect::Read ||
+        !addresses.contains(address_of(site))) {
+      continue;
+    }
+    ValueId value = *site.instruction->result;
+    while (const Instruction* user = context_.flow->only_user(value)) {
+      if (!is_pure(user->op)) break;
+      value = *user->result;
+    }
+    if (context_.flow->only_steers(value) && guards_only_atomics(value))
+      guesses_.insert(site.instruction);
+  }
+}
+
+// Whether one way of the branch is a block whose only access is an atomic, and the other skips it.
+bool Idioms::guards_only_atomics(ValueId selector) const {
+  const std::vector<program::BlockOrder::Block>& blocks = context_.flow->order().blocks;
+  const auto branch = std::ranges::find_if(
+      blocks, [&](const auto& block) { return block.terminator.selector == selector; });
+  const std::vector<program::Edge>& edges = branch->terminator.edges;
+  if (edges.size() != 2) return false;
+  const auto& guarded = blocks[index_of(std::min(edges[0].target, edges[1].target))];
+  const auto is_atomic = [](const Instruction* instruction) {
+    return is_scalar_atomic(instruction->op);
+  };
+  return guarded.terminator.edges.size() == 1 &&
+         guarded.terminator.edges[0].target == std::max(edges[0].target, edges[1].target) &&
+         std::ranges::any_of(guarded.instructions, is_atomic) &&
+         std::ranges::all_of(guarded.instructions, [&](const Instruction* instruction) {
+           return is_atomic(instruction) || !context_.site_of(*instruction).space;
+         });
 }
 
 const std::vector<const Instruction*>& Idioms::sources_of(const Site& store) {

@@ -18,7 +18,8 @@ class Idioms {
   // No other access can know that it comes after the one that set a flag.
   bool follows_an_atomic(const Site& site) const { return follows_[index_of(site.id)]; }
   bool hands_over() const { return hands_over_; }
-  // Whether it loads what a compare-exchange then checks, so that a stale value does no harm.
+  // Whether a stale value does no harm there: it loads what a compare-exchange then checks, or only
+  // decides whether an atomic minimum, maximum, And or Or of the same word is worth making.
   bool is_a_guess(const Site& site) const { return guesses_.contains(site.instruction); }
 
   // Whether the store's value is computed from what the load gave, in such a way that it matters
@@ -31,6 +32,8 @@ class Idioms {
   const std::vector<const program::Instruction*>& sources_of(const Site& store);
   void find_followers();
   void find_guesses();
+  void find_filters();
+  bool guards_only_atomics(program::ValueId selector) const;
 
   const Context& context_;
   std::vector<bool> follows_;  // By site.

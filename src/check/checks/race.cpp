@@ -169,16 +169,54 @@ class Race final : public Check {
     for (const LaneAccess& access : operation.accesses) meet_at(flag_at(access, access.address()));
   }
 
+  // By effect: whether every earlier access of it, anywhere in the memory, is finished.
+  std::array<bool, 3> settled_in(const Shadow& shadow, Space space) const {
+    std::array<bool, 3> settled{};
+    for (const Effect effect : {Effect::Read, Effect::Write, Effect::Atomic}) {
+      Stamp latest = shadow.latest[index_of(effect)];
+      latest.wave = Stamp::kWholeGroup;
+      settled[index_of(effect)] =
+          latest.time == 0 ||
+          (space == Space::GroupShared && ordering_.is_finished({latest, effect, space}));
+    }
+    return settled;
+  }
+
+  // Of a store that meets nothing but finished writes. Says whether it is one.
+  bool record_quickly(Shadow& shadow, const LaneAccess& access, const Stamp& now, Space space) {
+    if (access.runs.count != 1 || access.offset + access.runs.bytes > access.memory.size)
+      return false;
+    Stamp* const write = shadow.only_write(access.address(), access.runs.bytes);
+    if (write == nullptr || !ordering_.is_finished({*write, Effect::Write, space})) return false;
+    *write = now;
+    write->lane = static_cast<std::uint8_t>(access.lane);
+    return true;
+  }
+
   void record(const Operation& operation) {
     const Site& site = operation.site;
     std::optional<Stamp> now;
+    const job::Binding* binding = nullptr;
+    Shadow* shadow = nullptr;
+    bool can_be_quick = false;
     for (const LaneAccess& access : operation.accesses) {
-      Shadow* const shadow = shadow_of(access);
-      if (shadow == nullptr) continue;
-      if (!now) now = stamp_of(operation);
+      if (&access == operation.accesses.data() || access.binding != binding) {
+        binding = access.binding;
+        shadow = shadow_of(access);
+        if (shadow == nullptr) continue;
+        if (!now) now = stamp_of(operation);
+        now->is_coherent =
+            binding != nullptr && coherent_[binding - context().dispatch->bindings.data()];
+        settled_ = settled_in(*shadow, *site.space);
+        shadow->latest[index_of(site.effect)] = *now;
+        // The operation's own lanes may meet.
+        settled_[index_of(site.effect)] = false;
+        can_be_quick = site.effect == Effect::Write && settled_[index_of(Effect::Read)] &&
+                       settled_[index_of(Effect::Atomic)];
+      }
+      if (shadow == nullptr || (can_be_quick && record_quickly(*shadow, access, *now, *site.space)))
+        continue;
       now->lane = static_cast<std::uint8_t>(access.lane);
-      now->is_coherent = access.binding != nullptr &&
-                         coherent_[access.binding - context().dispatch->bindings.data()];
       const std::uint64_t view = access.address() - access.offset;
       access.for_each_run([&](std::uint64_t begin, std::uint64_t end) {
         shadow->for_each(view + begin, view + end, [&](const Shadow::Cells& cells) {
@@ -254,7 +292,8 @@ class Race final : public Check {
                              Shadow::kAtomic, Shadow::kOtherAtomic}) {
       const Stamp* const stamps = at.cells.page.find(plane);
       const Effect effect = effect_in(plane);
-      if (stamps == nullptr || (effect == site.effect && effect != Effect::Write)) continue;
+      if (stamps == nullptr || settled_[index_of(effect)]) continue;
+      if (effect == site.effect && effect != Effect::Write) continue;
       if (plane == Shadow::kOtherWrite && site.effect == Effect::Read) continue;
       for (std::uint32_t cell = at.cells.first; cell < at.cells.end; ++cell) {
         const Earlier earlier{stamps[cell], effect, *site.space};
@@ -404,9 +443,15 @@ class Race final : public Check {
     }
     const bool reads = site.effect == Effect::Read;
     Stamp* const first = cells.page.use(reads ? Shadow::kRead : Shadow::kAtomic);
-    const Stamp* const writes = reads ? cells.page.find(Shadow::kWrite) : nullptr;
+    const bool may_be_own = reads && !settled_[index_of(Effect::Write)];
+    const Stamp* const writes = may_be_own ? cells.page.find(Shadow::kWrite) : nullptr;
+    const Stamp plain = at.now;
     for (std::uint32_t cell = cells.first; cell < cells.end; ++cell) {
-      Stamp now = at.now;
+      if (writes == nullptr && ordering_.is_finished({first[cell], site.effect, *site.space})) {
+        first[cell] = plain;
+        continue;
+      }
+      Stamp now = plain;
       now.reads_own_write = writes != nullptr && at.is_own_wave(writes[cell]) &&
                             !ordering_.is_finished({writes[cell], Effect::Write, *site.space});
       if (replace(at, first[cell], now)) continue;
@@ -434,6 +479,7 @@ class Race final : public Check {
   std::vector<Shadow> arrays_;
   std::vector<std::optional<Shadow>> buffers_;  // None for one that no view can write.
   std::vector<bool> coherent_;                  // By binding.
+  std::array<bool, 3> settled_{};               // For the memory that is being accessed.
   Open current_;
   std::vector<Open> open_;  // Several only if an illegal shader's waves wait at different stores.
 };

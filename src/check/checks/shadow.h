@@ -87,6 +87,21 @@ class Shadow {
     }
   };
 
+  // By effect, the last access to any of its bytes.
+  std::array<Stamp, 3> latest{};
+
+  // The stamp of the last write, if the bytes are just one cell and it has one. It spares a store
+  // by each lane most of the work of for_each.
+  Stamp* only_write(std::uint64_t begin, std::uint64_t bytes) {
+    const std::uint64_t number = begin >> Page::kShift;
+    Page* const page = number < pages_.size() ? pages_[number].get() : nullptr;
+    if (page == nullptr || bytes != 1U << page->cell_shift() || (begin & (bytes - 1)) != 0 ||
+        page->find(kOtherWrite) != nullptr) {
+      return nullptr;
+    }
+    return page->use(kWrite) + ((begin & (Page::kBytes - 1)) >> page->cell_shift());
+  }
+
   // Calls `visit` with the cells that cover just these bytes.
   template <typename Visit>
   void for_each(std::uint64_t begin, std::uint64_t end, const Visit& visit) {

@@ -6,7 +6,7 @@ enum Scenario {
   LanesSetABit, OneLaneAddsTheSum, TwoBranchesStore, ReadNeighbour, ReadNeighbourAfterFence, OverwriteNeighbour,
   TreeWithoutBarriers, WavesStoreAConstant, WavesStoreData, WavesFillOneTable, WavesClearThenAdd, FlagReadEarly,
   FloatMaximum, SharedFloatAdd, Lock, Chain, ChainOnAnotherFlag, ChainWithoutFence, ChainNotCoherent,
-  ChainReadsTheFirst, LastGroupResets, WaveSignalsWave,
+  ChainReadsTheFirst, LastGroupResets, WaveSignalsWave, MaximumIfLarger, StoreIfLarger,
 };
 
 cbuffer Choice : register(b0) { uint Chosen; uint Offset; };
@@ -107,6 +107,8 @@ void main(uint id : SV_GroupIndex, uint group : SV_GroupID) {
       Out.InterlockedAdd(kFlags, 1, seen);
       if (seen == 3) Out.Store(kFlags, 0);
       break;
+    case MaximumIfLarger: if (Out.Load(0) < id) Out.InterlockedMax(0, id); break;
+    case StoreIfLarger: if (Out.Load(0) < id) { Out.InterlockedMax(0, id); Shared[id] = 1; } break;
     case WaveSignalsWave:
       if (id == 0) { Shared[1] = 5; GroupMemoryBarrier(); InterlockedOr(Shared[0], 1); }
       if (id != 4) break;

@@ -127,21 +127,27 @@ Access ObservedWave::access(std::uint32_t lane) const {
 }
 
 bool ObservedWave::offsets(std::span<std::uint64_t, kMaxLanes> by_lane) const {
-  const Register& first = wave_.number(step_.operands[0]);
+  const std::size_t lanes = wave_.launch.wave_size;
+  const auto words = [&](std::size_t operand) {
+    return [data = wave_.number(step_.operands[operand]).lanes()](std::size_t lane) {
+      return read_unaligned<std::uint32_t>(data + 4 * lane);
+    };
+  };
   if (std::holds_alternative<program::ArrayAccess>(instruction().attribute)) {
-    wave_.active.for_each([&](std::uint32_t lane) { by_lane[lane] = first.word(lane); });
+    const auto offset = words(0);
+    for (std::size_t lane = 0; lane < lanes; ++lane) by_lane[lane] = offset(lane);
     return true;
   }
   const auto* buffer = std::get_if<program::BufferAccess>(&instruction().attribute);
-  if (buffer == nullptr || !first.is_uniform()) return false;
-  const Resource& resource = wave_.launch.resources[first.word(0)];
+  const Register& handle = wave_.number(step_.operands[0]);
+  if (buffer == nullptr || !handle.is_uniform()) return false;
+  const Resource& resource = wave_.launch.resources[handle.word(0)];
   const std::uint64_t stride = buffer_address(resource, buffer->addressing, 1, 0);
   const std::uint64_t unit = buffer_address(resource, buffer->addressing, 0, 1);
-  const Register& index = wave_.number(step_.operands[1]);
-  const Register& offset = wave_.number(step_.operands[2]);
-  wave_.active.for_each([&](std::uint32_t lane) {
-    by_lane[lane] = index.word(lane) * stride + offset.word(lane) * unit;
-  });
+  const auto index = words(1);
+  const auto offset = words(2);
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    by_lane[lane] = index(lane) * stride + offset(lane) * unit;
   return true;
 }
 
