@@ -46,19 +46,25 @@ std::optional<Finding> bytes_in_words(const job::Shader& shader) {
   return std::nullopt;
 }
 
-// A shader often stores a float as the word that asuint() gives.
-std::optional<ComponentType> float_stored(const Context& context, const Site& site,
-                                          const LaneAccess& access) {
-  if (access.place) {
-    return is_float(access.place->stored) ? std::optional(access.place->stored) : std::nullopt;
-  }
-  const auto moves = [](const program::Instruction& instruction) {
-    return kind(instruction.op) == program::OpKind::Rearrangement;
+// A shader often stores a word that holds the bits of a float or of two halves, or a rounded float.
+std::optional<ComponentType> number_stored(const Context& context, const Site& site,
+                                           const LaneAccess& access) {
+  using program::Op;
+  if (access.place) return access.place->stored;
+  bool is_packed = false;
+  const auto moves_bits = [&](const program::Instruction& instruction) {
+    constexpr std::array kPacking = {Op::Or, Op::And, Op::Shl, Op::Sub, Op::ZeroExtend};
+    const bool packs = std::ranges::count(kPacking, instruction.op) != 0;
+    is_packed = is_packed || packs;
+    return packs || kind(instruction.op) == program::OpKind::Rearrangement;
   };
   for (const program::Instruction* source :
-       context.flow->sources(site.instruction->operands[site.address_operands()], moves)) {
+       context.flow->sources(site.instruction->operands[site.address_operands()], moves_bits)) {
     const program::Scalar scalar = context.program().type_of(*source->result).scalar;
-    if (is_float(scalar)) return component_type(scalar, program::Sign::Signed);
+    const bool is_rounded = source->op == Op::FloatToSigned || source->op == Op::FloatToUnsigned;
+    if (is_float(scalar) || (is_rounded && !is_packed)) {
+      return component_type(scalar, program::Sign::Signed);
+    }
   }
   return std::nullopt;
 }
@@ -89,7 +95,7 @@ class Portability::LastWriter final : public Check {
       access.for_each_run([&](std::uint64_t begin, std::uint64_t end) {
         if (view.offset + begin > byte_.address || view.offset + end <= byte_.address) return;
         writer_ = {context().party(operation.site, operation.wave().wave(), access.lane),
-                   float_stored(context(), operation.site, access)};
+                   number_stored(context(), operation.site, access)};
       });
     }
   }

@@ -16,7 +16,8 @@ struct Change {
   job::BufferId buffer{};
   const Bytes* before = nullptr;
   const Bytes* after = nullptr;
-  std::optional<ComponentType> stored;  // The float type that the shader writes there, if it does.
+  std::optional<ComponentType>
+      stored;  // The numbers that the shader writes there, if its code shows that.
 };
 
 struct Judgement {

@@ -26,7 +26,6 @@ void for_each_placed(const Prepared& prepared, const Visit& visit) {
 }
 
 // One buffer may hold several types, so what the shader stores counts for more than the format.
-// Words that are not floats are whole numbers, unless rounding turns out to move them.
 std::vector<Judgement> judge(const Prepared& prepared, std::span<const check::Change> changes,
                              unsigned threads) try {
   std::map<job::BufferId, Format> formats;

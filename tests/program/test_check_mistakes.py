@@ -199,11 +199,12 @@ class WaveSizes(ScenarioTest):
 
     def test_every_check_runs_at_every_size(self):
         self.assertEqual(self.found("SumByWaves"), [])
-        self.assertEqual({found[:2] for found in self.found("SumByWaves", 28)}, {("error", "groupshared-out-of-bounds")})
+        self.assertEqual(self.found("SumByWaves", 28)[0], ("error", "groupshared-out-of-bounds", [4, 8, 16]))
         self.assertEqual(self.found("NeighbourInWave", 1), [])
         self.assertEqual(self.found("NeighbourInWave", 16), [("error", "data-race", [4, 8, 16])])
         for jobs in 1, 3:
-            self.assertEqual(self.found("ShiftByLanes", 128, args=("--jobs", jobs)), [("error", "inactive-lane", EVERY_SIZE)])
+            found = self.found("ShiftByLanes", 128, args=("--jobs", jobs))
+            self.assertEqual(found, [("error", "inactive-lane", EVERY_SIZE)])
 
     def test_a_loop_that_does_not_end_at_another_size(self):
         (finding,) = self.scenario("StepByLanes", 8)
@@ -213,7 +214,8 @@ class WaveSizes(ScenarioTest):
     def test_rounding_is_told_from_a_different_answer(self):
         self.assertEqual(self.found("FloatSum"), [])
         self.assertEqual(self.report["notes"], ["Out changes with the wave size, but by rounding only"])
-        self.assertEqual(self.found("SumOfOneWave"), [("error", "not-portable", [4, 8, 16, 64, 128])])
+        for name in "SumOfOneWave", "PackedSumOfOneWave", "RoundedSumOfOneWave":
+            self.assertEqual(self.found(name), [("error", "not-portable", [4, 8, 16, 64, 128])])
 
     def test_only_the_bytes_that_depend_on_the_schedule_are_left_out(self):
         for seed in 0, 1, 2:
@@ -260,7 +262,8 @@ class Tiles(ScenarioTest):
             pipeline = json.loads((self.folder / "p.yaml").read_text())
             pipeline["Buffers"][1]["ConvertedTo"] = layout
             (self.folder / "p.yaml").write_text(json.dumps(pipeline))
-            self.assertEqual(kinds(self.check("p.yaml", SHADERS / "operands.dxil", "--accept", "not-reached")), expected)
+            findings = self.check("p.yaml", SHADERS / "operands.dxil", "--accept", "not-reached")
+            self.assertEqual(kinds(findings), expected)
 
 
 class Control(ScenarioTest):

@@ -135,7 +135,8 @@ class Alignment final : public Check {
     if (is_tile && is_strict(site)) {
       return fmt::format("At Thread scope no Align argument allows less, so {}.", kTileByTile);
     }
-    if (!is_legal || !(is_tile || (breaks_promise && actual >= kMatrixAlignment))) {
+    const bool promises_too_much = breaks_promise && actual >= kMatrixAlignment;
+    if (!is_legal || (!is_tile && !promises_too_much)) {
       return fmt::format(
           "Pad the data so that it starts at a multiple of {} bytes, such as {}.{}{}", wanted,
           round_up(start, wanted), units(access),

@@ -117,8 +117,8 @@ class Definedness final : public Check {
     const auto& [wave, block, lanes_by_edge] = branching;
     const program::BlockOrder& order = context().flow->order();
     const program::Terminator& terminator = order.blocks[block].terminator;
-    for (std::size_t edge = 0; edge < lanes_by_edge.size(); ++edge) {
-      if (terminator.selector) check_selector(*terminator.selector, branching, lanes_by_edge[edge]);
+    for (const cpu::LaneMask lanes : lanes_by_edge) {
+      if (terminator.selector) check_selector(*terminator.selector, branching, lanes);
     }
     for (std::size_t edge = 0; edge < lanes_by_edge.size(); ++edge) {
       const auto& [target, arguments] = terminator.edges[edge];

@@ -2,7 +2,7 @@
 // COMPILE sizes.dxil: -T cs_6_10 -enable-16bit-types
 enum Scenario {
   SumByWaves, ShiftByLanes, StepByLanes, FloatSum, SumOfOneWave, Compaction, CompactionBesideASum,
-  NeighbourInWave, LanesUpToAConstant,
+  NeighbourInWave, LanesUpToAConstant, PackedSumOfOneWave, RoundedSumOfOneWave,
 };
 
 cbuffer Choice : register(b0) { uint Chosen; uint Offset; uint Stride; float Value; };
@@ -41,6 +41,8 @@ void main(uint id : SV_GroupIndex) {
       if (Chosen == CompactionBesideASum && id == 0) Out.Store(4, count);
       break;
     }
+    case PackedSumOfOneWave: Out.Store(4 * id, f32tof16(WaveActiveSum(x)) << 16 | f32tof16(x)); break;
+    case RoundedSumOfOneWave: Out.Store(4 * id, (uint)(1e7 * WaveActiveSum(x))); break;
     case LanesUpToAConstant: Out.Store(4 * id, min(lanes, Offset)); break;
     case NeighbourInWave: Words[id] = id; GroupMemoryBarrier(); Out.Store(4 * id, Words[id ^ Offset]); break;
   }
