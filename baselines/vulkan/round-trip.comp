@@ -1,6 +1,7 @@
 // A conversion is correctly rounded (Vulkan, "Precision of Individual Operations"), so 2049 becomes
 // 2048 on its way through F16. tilecheck decorates both conversions with NoContraction.
 //
+// NVIDIA 580.178.04: 2049
 #version 460
 #pragma tilecheck threads 1
 #pragma tilecheck binding 0 view t0

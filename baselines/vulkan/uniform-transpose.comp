@@ -1,6 +1,7 @@
 // A copy of a matrix at a size that the driver lists, loaded by columns and stored by rows. The places
 // come from a uniform buffer. With the same values in a storage buffer or push constants it is right.
 //
+// NVIDIA 580.178.04: only the first row is stored in its place
 #version 460
 #pragma use_vulkan_memory_model
 #pragma tilecheck threads 64

@@ -39,7 +39,7 @@ concept PlainList = std::ranges::contiguous_range<Value> && Plain<typename Value
 template <typename Value>
 void put(Message& message, const Value& value) {
   if constexpr (Plain<Value>) {
-    message.emplace_back(reinterpret_cast<const char*>(&value), sizeof value);
+    message.emplace_back(reinterpret_cast<const char*>(&value), sizeof(Value));
   } else if constexpr (PlainList<Value>) {
     message.emplace_back(reinterpret_cast<const char*>(value.data()),
                          value.size() * sizeof(typename Value::value_type));
@@ -90,8 +90,8 @@ class Unpacker {
   void fill(Value& value) {
     if constexpr (Plain<Value>) {
       const std::string field = next();
-      require(field.size() == sizeof value);
-      std::memcpy(static_cast<void*>(&value), field.data(), sizeof value);
+      require(field.size() == sizeof(Value));
+      std::memcpy(static_cast<void*>(&value), field.data(), sizeof(Value));
     } else if constexpr (std::same_as<Value, std::string>) {
       value = next();
     } else if constexpr (PlainList<Value>) {

@@ -124,12 +124,13 @@ VkDescriptorSet Dispatch::bind(VkDescriptorPool pool, const Memory& memory) cons
         "vkAllocateDescriptorSets");
   for (std::uint32_t i = 0; i < ranges_.size(); ++i) {
     const auto range = memory.range(ranges_[i].buffer, ranges_[i].offset, ranges_[i].length);
-    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                     .dstSet = set,
-                                     .dstBinding = i,
-                                     .descriptorCount = 1,
-                                     .descriptorType = descriptor_type(shader_.signature.descriptors[i]),
-                                     .pBufferInfo = &range};
+    const VkWriteDescriptorSet write{
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = set,
+        .dstBinding = i,
+        .descriptorCount = 1,
+        .descriptorType = descriptor_type(shader_.signature.descriptors[i]),
+        .pBufferInfo = &range};
     context_.api().UpdateDescriptorSets(context_.device(), 1, &write, 0, nullptr);
   }
   return set;

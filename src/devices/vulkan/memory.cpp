@@ -59,9 +59,10 @@ void Memory::reserve(VkDeviceSize size) {
   if (size <= capacity_) return;
   size = std::max(std::bit_ceil(size), kLeastCapacity);
   capacity_ = 0;
-  local_ =
-      allocate(size, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
-               VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  local_ = allocate(size,
+                    VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                        VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+                    VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
   staging_ =
       allocate(size, 0, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
   void* mapped = nullptr;

@@ -12,8 +12,10 @@ constexpr std::size_t kMostPipelines = 64;
 Pipeline lay_out(const Context& context, const glsl::Signature& signature) {
   const Api& api = context.api();
   std::vector<VkDescriptorSetLayoutBinding> bindings;
+  bindings.reserve(signature.descriptors.size());
   for (std::uint32_t i = 0; i < signature.descriptors.size(); ++i) {
-    bindings.push_back({i, descriptor_type(signature.descriptors[i]), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+    bindings.push_back(
+        {i, descriptor_type(signature.descriptors[i]), 1, VK_SHADER_STAGE_COMPUTE_BIT});
   }
   Pipeline result;
   result.bindings = context.create("vkCreateDescriptorSetLayout", api.CreateDescriptorSetLayout,

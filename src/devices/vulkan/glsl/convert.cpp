@@ -125,7 +125,7 @@ std::string saturation(Source& source, ComponentType from, ComponentType to) {
 // Lines that make `rounded` of `value`.
 std::string rounding(Source& source, ComponentType type) {
   const std::string wide = scalar_type(source, type);
-  if (!(type == F64 && source.target().misrounds_doubles) &&
+  if ((type != F64 || !source.target().misrounds_doubles) &&
       source.rely_on({Kind::RoundEven, type, type})) {
     return fmt::format("  const {} rounded = roundEven(value);\n", wide);
   }
