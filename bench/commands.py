@@ -19,6 +19,7 @@ MOST_FOR_UNOPTIMISED = 10
 class Cost(NamedTuple):
     milliseconds: float
     mebibytes: float  # Of the largest process.
+    processor_seconds: float  # Of all threads together.
 
 
 def cost_of(*arguments: object, runs: int = 5) -> Cost:
@@ -30,7 +31,8 @@ def cost_of(*arguments: object, runs: int = 5) -> Cost:
         _, status, usage = os.wait4(child.pid, 0)
         if status != 0:
             sys.exit(f"bench: failed: {' '.join(command)}")
-        costs.append(Cost(1000 * (time.perf_counter() - start), usage.ru_maxrss / 1024))
+        milliseconds = 1000 * (time.perf_counter() - start)
+        costs.append(Cost(milliseconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime))
     return Cost(*map(statistics.median, zip(*costs)))
 
 
@@ -40,7 +42,9 @@ def show(name: str, cost: Cost, remark: str = "") -> None:
 
 def times(cost: Cost, base: Cost, target: int) -> str:
     ratio = cost.milliseconds / base.milliseconds
-    return f"{ratio:.1f} times; the target is {target}{', MISSED' if ratio > target else ''}"
+    work = cost.processor_seconds / base.processor_seconds
+    missed = ", MISSED" if max(ratio, work) > target else ""
+    return f"{ratio:.1f} times, {work:.1f} in processor time; the target is {target}{missed}"
 
 
 def ten_times(pipeline: Path, folder: Path, changes: dict[str, str]) -> Path:
