@@ -120,7 +120,7 @@ class Finder {
         IfFlag guarded{next};
         sequence.pending.merge(write(next, guarded.body));
         out.push_back({std::move(guarded)});
-      } else if (headed != nullptr && !(is_in_its_loop && next == first)) {
+      } else if (headed != nullptr && (!is_in_its_loop || next != first)) {
         write_loop(*headed, sequence);
       } else {
         write_block(next, sequence);

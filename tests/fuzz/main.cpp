@@ -81,7 +81,7 @@ class Trial {
       const dxil::Module module = dxil::read_container(input, "", dxil::Purpose::Inspect);
       const inspect::Needs needs = inspect::needs_of(module.program, {profile_});
       inspect::as_text("", module, needs);
-      inspect::as_json("", module, needs);
+      inspect::as_json("", module, needs, {});
       auto shader = shader_from(input);
       const fs::path own = fs::path(original).replace_extension(".yaml");
       run(exists(own) ? pipeline::read_pipeline(own)
