@@ -152,14 +152,14 @@ class Translation {
     const auto arguments = std::make_shared<pipeline::Arguments>();
     std::vector<pipeline::Resource>& set = arguments->sets.emplace_back();
     for (const auto& [place, view, kind] : dispatch.bindings) {
-      if (view.kind == program::ResourceKind::Constant) {
-        made_.pipeline.buffers[index_of(view.buffer)].format = Format::UInt32;
-      }
+      // A case's constants fill their buffer, and a length would need an extension of the format.
+      const bool is_constant = view.kind == program::ResourceKind::Constant;
+      if (is_constant) made_.pipeline.buffers[index_of(view.buffer)].format = Format::UInt32;
       set.push_back({.buffer = static_cast<BufferIndex>(view.buffer),
                      .type = pipeline::ResourceType{place.resource_class, view.kind},
                      .place = pipeline::AtRegister{place.space, place.number},
                      .offset = view.offset,
-                     .length = view.length});
+                     .length = is_constant ? std::nullopt : view.length});
     }
     made_.pipeline.steps.emplace_back(pipeline::Dispatch{
         .entry_point = "main", .arguments = arguments, .groups = dispatch.groups});
