@@ -7,6 +7,7 @@
 
 #include "devices/cpu/linalg/operations.h"
 #include "devices/cpu/observer.h"
+#include "devices/cpu/profile.h"
 #include "job/job.h"
 
 // Makes the CPU device move each inexact result by as much as another device's rounding could.
@@ -62,7 +63,8 @@ class Nudge {
 
 // For LinAlg operations, and for all other arithmetic. Both refer to the nudge. The observer is
 // null if the job has no such arithmetic.
-std::unique_ptr<cpu::Operations> nudged_operations(Nudge& nudge, const cpu::Choices& choices);
+// If the profile names devices that it was measured on, the products that were measured stay put.
+std::unique_ptr<cpu::Operations> nudged_operations(Nudge& nudge, const cpu::Profile& profile);
 std::unique_ptr<cpu::Observer> nudging_observer(Nudge& nudge, const job::Job& job);
 
 }  // namespace tilecheck::check

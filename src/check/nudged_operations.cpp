@@ -68,15 +68,22 @@ std::vector<Terms> terms_of_product(const Values& a, const Values& b, ProductSha
 
 class NudgedOperations final : public cpu::Operations {
  public:
-  NudgedOperations(Nudge& nudge, const cpu::Choices& choices)
-      : Operations(choices), nudge_(nudge) {}
+  NudgedOperations(Nudge& nudge, const cpu::Profile& profile)
+      : Operations(profile.choices), nudge_(nudge), is_measured_(!profile.measured_on.empty()) {}
 
   void multiply(const Caller& caller, MutableMatrix result, Matrix a, Matrix b,
                 const std::optional<Matrix>& accumulator) override {
     Operations::multiply(caller, result, a, b, accumulator);
+    if (is_known(unit_of(caller, result.type, a, b), a.type.component, b.type.component)) return;
     move_product(target_of(result), elements_of(a), elements_of(b),
                  accumulator ? std::optional(elements_of(*accumulator)) : std::nullopt,
                  {a.type.shape.rows, a.type.shape.columns, b.type.shape.columns});
+  }
+
+  // Each thread's product is moved on its own.
+  bool sums_outer_products(const Caller& /*caller*/,
+                           const caps::ProductTypes& /*types*/) const override {
+    return false;
   }
 
   void outer_product(const Caller& caller, MutableMatrix result, Vectors a, Vectors b) override {
@@ -88,6 +95,10 @@ class NudgedOperations final : public cpu::Operations {
   void mat_vec(const Caller& caller, MutableVectors result,
                const cpu::MatVecOperands& given) override {
     const MatrixType& matrix = given.matrix.type;
+    if (is_known(unit_of(caller, result.type.component, given), matrix.component,
+                 given.interpretation)) {
+      return Operations::mat_vec(caller, result, given);
+    }
     const ProductShape shape{matrix.shape.rows, matrix.shape.columns, result.count};
     cpu::MatVecOperands operands = given;
     operands.interpretation = type_multiplied(given);
@@ -137,6 +148,12 @@ class NudgedOperations final : public cpu::Operations {
   }
 
  private:
+  // A measurement covers every product of one type. Two devices need not choose one wave size.
+  bool is_known(const cpu::MatrixUnit* unit, ComponentType a, ComponentType b) const {
+    if (unit == nullptr) return is_measured_ && a == b;
+    return is_measured_ && unit->source == cpu::Source::Measured && unit->wave_sizes.empty();
+  }
+
   // A float vector is narrowed for an integer matrix, and may be for a narrower float one.
   ComponentType type_multiplied(const cpu::MatVecOperands& operands) const {
     const ComponentType given = operands.interpretation;
@@ -210,12 +227,13 @@ class NudgedOperations final : public cpu::Operations {
   }
 
   Nudge& nudge_;
+  bool is_measured_;
 };
 
 }  // namespace
 
-std::unique_ptr<cpu::Operations> nudged_operations(Nudge& nudge, const cpu::Choices& choices) {
-  return std::make_unique<NudgedOperations>(nudge, choices);
+std::unique_ptr<cpu::Operations> nudged_operations(Nudge& nudge, const cpu::Profile& profile) {
+  return std::make_unique<NudgedOperations>(nudge, profile);
 }
 
 }  // namespace tilecheck::check

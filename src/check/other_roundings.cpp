@@ -35,9 +35,9 @@ std::optional<Nudge::Setting> setting_of(std::size_t run) {
 
 }  // namespace
 
-OtherRoundings::OtherRoundings(const job::Job& job, unsigned threads)
+OtherRoundings::OtherRoundings(const job::Job& job, cpu::Profile profile, unsigned threads)
     : job_(job),
-      profile_(cpu::load_profile("reference")),
+      profile_(std::move(profile)),
       threads_(has_site(job, depends_on_order) ? 1 : threads) {}
 
 std::vector<job::Buffer> OtherRoundings::run_plainly(std::uint64_t schedule) const {
@@ -55,7 +55,7 @@ std::optional<std::vector<job::Buffer>> OtherRoundings::next() {
 
   const InStage stage(Stage::Dispatch, "running the shader again with other rounding");
   Nudge nudge(*setting);
-  const auto operations = nudged_operations(nudge, profile_.choices);
+  const auto operations = nudged_operations(nudge, profile_);
   const auto observer = nudging_observer(nudge, job_);
   const cpu::Options options{
       .threads = threads_, .observer = observer.get(), .operations = operations.get()};

@@ -14,11 +14,11 @@ namespace tilecheck::check {
 // job::Device::run does.
 class OtherRoundings {
  public:
-  // It refers to the job.
-  OtherRoundings(const job::Job& job, unsigned threads);
+  // It refers to the job. A measured profile's products have one result, and are not varied.
+  OtherRoundings(const job::Job& job, cpu::Profile profile, unsigned threads);
 
   // The job's buffers after one more run, and none after the last. The first run rounds as
-  // `reference` does, and later ones move each inexact result further from that.
+  // the profile does, and later ones move each inexact result further from that.
   std::optional<std::vector<job::Buffer>> next();
 
   // By buffer: whether the order in which waves reach atomics and counters changes it.

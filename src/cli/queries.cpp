@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "runner/selection.h"
+#include "runner/service.h"
 #include "runner/worker.h"
 #include "support/printable.h"
 
@@ -14,6 +15,9 @@ namespace tilecheck::cli {
 namespace {
 
 using runner::RunOptions;
+
+constexpr unsigned kFreshResults = 10'000;
+constexpr unsigned kMostFreshResults = 10'000'000;
 
 void note(const std::string& text) {
   fmt::print(stderr, "note: {}\n", printable(text));
@@ -63,9 +67,30 @@ ExitCode list_devices(const RunOptions& options) {
   return ExitCode::Ok;
 }
 
-ExitCode print_caps(const RunOptions& options, bool as_json) try {
+struct CapsOptions {
+  bool as_json = false;
+  bool measures = false;
+  std::optional<unsigned> results;
+};
+
+// With --json the findings go to standard error, so that the profile can be redirected.
+ExitCode print_measurement(const RunOptions& options, const CapsOptions& asked) try {
+  const runner::MeasuredProfile found =
+      runner::Worker(options).measure(asked.results.value_or(kFreshResults));
+  for (const std::string& line : found.lines) {
+    fmt::print(asked.as_json ? stderr : stdout, "{}\n", printable(line));
+  }
+  if (asked.as_json) fmt::print("{}", found.text);
+  return found.fits ? ExitCode::Ok : ExitCode::Failure;
+} catch (const worker::NoAnswer& failure) {
+  throw Unavailable(fmt::format("the device could not be measured: {}", failure.what()));
+}
+
+ExitCode print_caps(const RunOptions& options, const CapsOptions& asked) try {
+  if (asked.measures) return print_measurement(options, asked);
+  if (asked.results) throw InputError("--results needs --measure");
   runner::Worker worker(options);
-  if (as_json) {
+  if (asked.as_json) {
     fmt::print("{}", worker.capabilities_as_profile());
   } else {
     const job::DeviceInfo info = worker.info();
@@ -116,14 +141,24 @@ Command devices_command() {
 
 Command caps_command() {
   const auto options = std::make_shared<RunOptions>();
-  const auto as_json = std::make_shared<bool>();
+  const auto asked = std::make_shared<CapsOptions>();
   Command command{
       .name = "caps",
       .summary = "Print what a device says that it supports",
-      .examples = R"(tilecheck caps --device vulkan --json > my-gpu.json
+      .examples = R"(tilecheck caps --device vulkan --json --measure > my-gpu.json
                      tilecheck run --device cpu:my-gpu.json)",
-      .options = {{"--json", "", "Print a profile file for the CPU device", as_json.get()}},
-      .run = [options, as_json] { return print_caps(*options, *as_json); }};
+      .options = {{"--json", "", "Print a profile file for the CPU device", &asked->as_json},
+                  {"--measure", "", "Run probes to find out how the device adds", &asked->measures},
+                  from_one_to(
+                      kMostFreshResults,
+                      {"--results", "N",
+                       fmt::format("Check each product's fit on N fresh results (default: {})",
+                                   kFreshResults),
+                       &asked->results})},
+      .run = [options, asked] { return print_caps(*options, *asked); }};
+  for (const Option& option : runner::options_of(options->cases)) {
+    if (option.name == "--seed") command.options.push_back(option);
+  }
   add_device_options(command, options->device);
   return command;
 }

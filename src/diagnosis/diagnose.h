@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "caps/table.h"
+#include "devices/cpu/matrix_unit.h"
 #include "diagnosis/finished.h"
 
 namespace tilecheck::diagnosis {
@@ -14,7 +15,8 @@ namespace tilecheck::diagnosis {
 // All that the diagnosis knows of a run, beyond its results.
 struct Setting {
   std::uint64_t seed = 1;
-  std::optional<caps::Table> capabilities;  // None if the device would not say.
+  std::optional<caps::Table> capabilities;    // None if the device would not say.
+  std::vector<cpu::MatrixUnit> matrix_units;  // As far as they are known.
 };
 
 // Failures that seem to have one cause. One that two faults cause together is listed under both.

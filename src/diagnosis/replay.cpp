@@ -1,8 +1,10 @@
 #include "diagnosis/replay.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "devices/cpu/device.h"
+#include "diagnosis/adders.h"
 #include "support/add_once.h"
 #include "support/error.h"
 
@@ -69,6 +71,7 @@ StandIn::StandIn(const Setting& setting) : options_{.seed = setting.seed} {
                                .duplicate_elements = profile.choices.duplicate_elements};
     add_once(lane_maps_, choices);
   }
+  for (cpu::Profile& profile : profiles_) profile.choices.matrix_units = setting.matrix_units;
 }
 
 cases::TestJob StandIn::test_job(const cases::Case& test, cases::Launch launch) const {
@@ -79,7 +82,7 @@ cases::TestJob StandIn::test_job(const cases::Case& test, cases::Launch launch) 
 std::optional<Output> StandIn::run(const cases::TestJob& test_job, const Faults& faults,
                                    const cpu::Choices& choices) const {
   for (cpu::Profile profile : profiles_) {
-    profile.choices = choices;
+    profile.choices.matrix_units = std::exchange(profile.choices, choices).matrix_units;
     if (std::optional<Output> output = replay(test_job, profile, faults)) return output;
   }
   return std::nullopt;
@@ -115,7 +118,7 @@ FailureReplay::FailureReplay(const Finished& failure, const StandIn& stand_in)
 
   bool wrong_where_unique = false;
   for (const oracle::ExpectedBuffer& buffer : test_job_->expectation.buffers) {
-    const oracle::LegalBytes& legal = legal_.emplace_back(legal_bytes(buffer));
+    const oracle::LegalBytes& legal = legal_.emplace_back(bytes_to_reproduce(buffer));
     wrong_where_unique |=
         !agree_where_unique(legal, legal.bytes, evidence.buffers.at(buffer.buffer));
   }

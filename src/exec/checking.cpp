@@ -40,7 +40,8 @@ std::vector<Judgement> judge(const Prepared& prepared, std::span<const check::Ch
     pairs.push_back({{job.buffers[index_of(id)].name, id, format, *before}, *after});
   }
   std::vector<Judgement> judgements;
-  for (Verdict& verdict : judge_rounding(job, pairs, threads, Schedule::IsSetAside)) {
+  for (Verdict& verdict :
+       judge_rounding(job, pairs, cpu::load_profile("reference"), threads, Schedule::IsSetAside)) {
     judgements.push_back({verdict.agreement == Agreement::MoreThanRounding
                               ? Judgement::Cause::Choice
                           : verdict.agreement == Agreement::Undecided ? Judgement::Cause::Unknown

@@ -156,10 +156,11 @@ std::vector<OutputComparison> compare(std::span<const Output> reference,
 }
 
 std::vector<Verdict> judge_rounding(const job::Job& job, const std::vector<OutputPair>& pairs,
-                                    unsigned threads, Schedule schedule) try {
+                                    const cpu::Profile& profile, unsigned threads,
+                                    Schedule schedule) try {
   std::vector<Difference> differences(pairs.begin(), pairs.end());
   const auto is_open = [](const Difference& difference) { return !difference.verdict(); };
-  check::OtherRoundings roundings(job, threads);
+  check::OtherRoundings roundings(job, profile, threads);
   while (std::ranges::any_of(differences, is_open)) {
     const std::optional<std::vector<job::Buffer>> buffers = roundings.next();
     if (!buffers) break;

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "devices/cpu/profile.h"
 #include "exec/report.h"
 #include "job/job.h"
 
@@ -21,10 +22,11 @@ struct OutputPair {
 // Whether the pairs still differ in bytes that depend on the order in which waves run.
 enum class Schedule : std::uint8_t { MayMatter, IsSetAside };
 
-// For each pair that differs, whether rounding can be why. The job runs on the CPU device under
+// For each pair that differs, whether rounding can be why. The job runs on this profile under
 // other roundings, and a difference is one of rounding if those runs differ by as much at that
 // element. Throws Unavailable or InputError if that device cannot run the job.
 std::vector<Verdict> judge_rounding(const job::Job& job, const std::vector<OutputPair>& pairs,
-                                    unsigned threads, Schedule schedule = Schedule::MayMatter);
+                                    const cpu::Profile& profile, unsigned threads,
+                                    Schedule schedule = Schedule::MayMatter);
 
 }  // namespace tilecheck::exec

@@ -1,5 +1,7 @@
 #include "exec/exec.h"
 
+#include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -48,6 +50,20 @@ std::optional<Trouble> trouble_in(const Call& call) try {
   return Trouble{Trouble::Kind::CouldNotRun, error.what()};
 }
 
+const std::string kUsualJudge = "cpu";
+
+struct Differences {
+  std::vector<OutputPair> pairs;
+  std::vector<Verdict*> verdicts;
+};
+
+// A bias that the back end added itself did not pass through the adder that was measured.
+bool is_measured_on(const Run& on_cpu, const Run& other) {
+  const std::optional<cpu::Profile> profile = devices::cpu_profile(on_cpu.device);
+  return profile && std::ranges::count(profile->measured_on, other.description) != 0 &&
+         std::ranges::count(other.emulated, "bias") == 0;
+}
+
 class Execution {
  public:
   Execution(const Request& request, const worker::Launch& launch, worker::Patience patience)
@@ -90,28 +106,42 @@ class Execution {
     }
   }
 
+  // A device with a profile that was measured on it is held to that. Others are held to `cpu`.
   void judge_differences() {
-    std::vector<OutputPair> pairs;
-    std::vector<Verdict*> open;
+    std::map<std::string, Differences> by_judge;
     for (Comparison& comparison : report_.comparisons) {
+      const Run& one = report_.runs[comparison.reference];
+      const Run& other = report_.runs[comparison.run];
+      Differences& differences = by_judge[is_measured_on(one, other)   ? one.device
+                                          : is_measured_on(other, one) ? other.device
+                                                                       : kUsualJudge];
       for (std::size_t i = 0; i < comparison.outputs.size(); ++i) {
         if (comparison.outputs[i].figures.differing == 0) continue;
-        pairs.push_back({report_.runs[comparison.reference].outputs[i],
-                         report_.runs[comparison.run].outputs[i].bytes});
-        open.push_back(&comparison.outputs[i].verdict);
+        differences.pairs.push_back({one.outputs[i], other.outputs[i].bytes});
+        differences.verdicts.push_back(&comparison.outputs[i].verdict);
       }
     }
-    if (pairs.empty()) return;
-    Message asked = pack(Ask::Rounding, std::exchange(pairs, {}));
+    for (auto& [judge, differences] : by_judge) {
+      if (!differences.pairs.empty()) judge_by(judge, differences);
+    }
+  }
+
+  void judge_by(const std::string& judge, Differences& differences) const {
+    Message asked = pack(Ask::Rounding, judge, std::exchange(differences.pairs, {}));
     std::vector<Verdict> verdicts;
     const std::optional<Trouble> trouble = trouble_in([&] {
       verdicts = unpack<std::vector<Verdict>>(
           worker::Supervisor(launch_).call(std::move(asked), patience_));
     });
-    for (std::size_t i = 0; i < open.size(); ++i) {
-      *open[i] = trouble ? Verdict{Agreement::Undecided,
-                                   "the CPU device could not try other roundings: " + trouble->text}
-                         : verdicts.at(i);
+    for (std::size_t i = 0; i < differences.verdicts.size(); ++i) {
+      Verdict& verdict = *differences.verdicts[i];
+      verdict = trouble ? Verdict{Agreement::Undecided,
+                                  "the CPU device could not try other roundings: " + trouble->text}
+                        : verdicts.at(i);
+      if (judge != kUsualJudge && verdict.agreement == Agreement::MoreThanRounding) {
+        verdict.reason += "; " + judge +
+                          " was measured on this device, so their products must agree in every bit";
+      }
     }
   }
 
@@ -135,7 +165,8 @@ worker::Handler make_service(const Request& request) {
                       [&](const Run& so_far) { interim(pack(so_far)); }));
     }
     const Prepared prepared = prepare(request, [](const std::string& /*warning*/) {});
-    return pack(judge_rounding(prepared.bound.job, asked.take<std::vector<OutputPair>>(),
+    const cpu::Profile judge = devices::cpu_profile(asked.take<std::string>()).value();
+    return pack(judge_rounding(prepared.bound.job, asked.take<std::vector<OutputPair>>(), judge,
                                request.device.threads));
   };
 }

@@ -11,7 +11,7 @@ namespace tilecheck::exec {
 
 enum class Ask : std::uint8_t {
   Run,       // Takes the run's place in the report; gives the Run.
-  Rounding,  // Takes OutputPairs; gives a Verdict for each.
+  Rounding,  // Takes a CPU device's name and OutputPairs; gives a Verdict for each.
 };
 
 }  // namespace tilecheck::exec
@@ -33,8 +33,8 @@ TILECHECK_MEMBERS(exec::JudgedResult, label, origin, mismatch);
 TILECHECK_MEMBERS(exec::Finding, found, files);
 TILECHECK_MEMBERS(exec::WavePlace, party, file);
 TILECHECK_MEMBERS(exec::Trouble, kind, text, stage);
-TILECHECK_MEMBERS(exec::Run, device, has_job, warnings, notes, emulated, findings, waves, results,
-                  outputs, listing, saved, trouble);
+TILECHECK_MEMBERS(exec::Run, device, description, has_job, warnings, notes, emulated, findings,
+                  waves, results, outputs, listing, saved, trouble);
 TILECHECK_MEMBERS(exec::OutputPair, reference, other);
 TILECHECK_MEMBERS(exec::Verdict, agreement, reason, offset);
 

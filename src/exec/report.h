@@ -52,8 +52,9 @@ struct Trouble {
 
 // The job on one device. After trouble it holds what was known by then.
 struct Run {
-  std::string device;    // As it was asked for.
-  bool has_job = false;  // The pipeline and its shaders were read.
+  std::string device;       // As it was asked for.
+  std::string description;  // As the device gave it.
+  bool has_job = false;     // The pipeline and its shaders were read.
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
   std::vector<std::string> emulated;

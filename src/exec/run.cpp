@@ -121,11 +121,13 @@ class Session {
     return files;
   }
 
-  std::unique_ptr<job::Device> open_device(cpu::Observer* observer) const {
+  std::unique_ptr<job::Device> open_device(cpu::Observer* observer) {
     devices::DeviceOptions options = request_.device;
     options.dialects = prepared_.dialects;
     const InStage stage(Stage::Open, "opening the device " + options.name);
-    return devices::open_device(options, observer);
+    auto device = devices::open_device(options, observer);
+    run_.description = printable(device->info().description);
+    return device;
   }
 
   job::Execution run_on(job::Device& device, job::Job job) const {

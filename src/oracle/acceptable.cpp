@@ -53,11 +53,13 @@ bool Acceptable::accepts(ComponentType type, Bits bits) const {
 
 Bits Acceptable::nearest(ComponentType type, Bits bits) const {
   if (accepts(type, bits)) return bits;
+  if (exact) return *exact;
   return decode(type, bits) > decode(type, high) ? high : low;
 }
 
 bool Acceptable::is_vague(ComponentType type) const {
-  if (low == high) return false;
+  // What is left of a sum that cancels has either sign, and is still far below any of its terms.
+  if (low == high || (exact && decode(type, *exact).is_zero())) return false;
   return (decode(type, low) < 0 && decode(type, high) > 0) || *this == anything(type);
 }
 
@@ -72,6 +74,8 @@ std::string describe(ComponentType type, const Acceptable& acceptable) {
   if (low.is_nan() && acceptable.or_nan) return "any NaN";
   std::string text = describe(type, acceptable.low);
   if (acceptable.high != acceptable.low) text += " to " + describe(type, acceptable.high);
+  if (acceptable.exact)
+    text = fmt::format("{}, or from {}", describe(type, *acceptable.exact), text);
   if (acceptable.or_zero) text += low.is_zero() ? " of either sign" : " or 0";
   return acceptable.or_nan ? text + " or NaN" : text;
 }

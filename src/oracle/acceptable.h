@@ -15,6 +15,8 @@ struct Acceptable {
   Bits high = 0;
   bool or_zero = false;  // Of either sign.
   bool or_nan = false;   // With any sign and payload.
+  // Of a sum that needs no rounding, but that some legal adders miss.
+  std::optional<Bits> exact;
 
   static Acceptable exactly(Bits bits) { return {bits, bits}; }
   // The same number: any NaN for a NaN, and either zero for a zero.
@@ -22,7 +24,7 @@ struct Acceptable {
   static Acceptable anything(ComponentType type);
 
   bool accepts(ComponentType type, Bits bits) const;
-  // `bits` if it accepts them, and otherwise the bound on their side.
+  // `bits` if it accepts them, and otherwise the exact result or the bound on their side.
   Bits nearest(ComponentType type, Bits bits) const;
   // Whether it accepts anything, or so much that even the sign is open.
   bool is_vague(ComponentType type) const;

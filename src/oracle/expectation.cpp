@@ -151,6 +151,28 @@ std::vector<Mismatch> judge(const Expectation& expectation, std::span<const Byte
   return mismatches;
 }
 
+std::vector<Bits> inexact_sums(const Expectation& expectation, std::span<const Bytes> buffers) {
+  std::vector<Bits> sums;
+  bool is_inexact = false;
+  for (const ExpectedBuffer& buffer : expectation.buffers) {
+    for (const ExpectedResult& result : buffer.results) {
+      const auto misses = [&](const AcceptableMatrix& matrix) {
+        bool missed = false;
+        for (std::size_t i = 0; i < matrix.elements.size(); ++i) {
+          const std::optional<Bits> exact = matrix.elements[i].exact;
+          if (!exact) continue;
+          const auto at = address(matrix.type, result.placement, coordinate_of(matrix.shape, i));
+          sums.push_back(read_element(matrix.type, buffers[buffer.buffer], at));
+          missed |= !Acceptable::same_value(matrix.type, *exact).accepts(matrix.type, sums.back());
+        }
+        return missed;
+      };
+      is_inexact |= std::ranges::all_of(result.alternatives, misses);
+    }
+  }
+  return is_inexact ? sums : std::vector<Bits>();
+}
+
 LegalBytes legal_bytes(const ExpectedBuffer& buffer) {
   LegalBytes legal{buffer.initial, std::vector<bool>(buffer.initial.size(), true)};
   // Results may overlap, and one that fixes a byte overrules one that leaves it open.
@@ -162,7 +184,8 @@ LegalBytes legal_bytes(const ExpectedBuffer& buffer) {
         if (only_value(result, at).has_value() != fixing) return;
         const std::uint64_t first = address(matrix.type, result.placement, at);
         if (matrix.at(at) != anything) {
-          write_element(matrix.type, legal.bytes, first, matrix.at(at).low);
+          write_element(matrix.type, legal.bytes, first,
+                        matrix.at(at).exact.value_or(matrix.at(at).low));
         }
         for (std::uint32_t i = 0; i < size_of(matrix.type); ++i) legal.unique[first + i] = fixing;
       });

@@ -48,6 +48,10 @@ struct Expectation {
 std::vector<Mismatch> judge(const Expectation& expectation, std::span<const Bytes> buffers,
                             std::span<const ByteSpan> initial = {});
 
+// What the buffers hold for the sums that need no rounding, but that some legal adders miss. Empty
+// if all of those are exact.
+std::vector<Bits> inexact_sums(const Expectation& expectation, std::span<const Bytes> buffers);
+
 // One legal content of a buffer, and which of its bytes are the same on every legal device.
 struct LegalBytes {
   Bytes bytes;

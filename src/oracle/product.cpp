@@ -6,7 +6,9 @@
 #include <bit>
 #include <boost/multiprecision/cpp_int.hpp>
 #include <limits>
+#include <string>
 
+#include "oracle/aligned.h"
 #include "oracle/case_error.h"
 #include "oracle/sum.h"
 
@@ -235,8 +237,15 @@ struct Terms {
   std::int32_t quantum = 0;
   std::int32_t digits = 0;         // No term has more significant bits.
   std::int32_t factor_digits = 0;  // Nor has any factor.
+  Wide lift;                       // What raising subnormal factors to normal ones would add.
+  bool has_products = false;
+  bool has_sign_bit = false;  // In any term, even a zero.
+
+  // No partial sum of the exact terms is larger than the terms of one sign together.
+  Wide reach() const { return (magnitude + total.abs()).scaled(-1); }
 
   void add(ComponentType type, const Number& addend, const Latitude& latitude) {
+    has_sign_bit = has_sign_bit || addend.negative();
     if (addend.is_zero()) return;
     total = total + Wide::of(addend);
     magnitude = magnitude + Wide::of(addend.abs());
@@ -253,8 +262,7 @@ std::optional<Wide> error_bound(const Terms& terms, ComponentType working,
   const std::int32_t digits = precision(working);
   const std::int32_t least = smallest_positive(working).exponent();
   const std::int32_t finest = may_flush(working, latitude) ? least + digits - 1 : least;
-  // No partial sum of the exact terms is larger than the terms of one sign together.
-  const Wide reach = (terms.magnitude + terms.total.abs()).scaled(-1);
+  const Wide reach = terms.reach();
   const bool on_grid = terms.slack.digits == 0 && terms.quantum >= finest;
   if (on_grid && reach.shortened() <= largest(working) &&
       reach.shortened().top() - terms.quantum <= digits) {
@@ -279,16 +287,44 @@ std::optional<Wide> error_bound(const Terms& terms, ComponentType working,
   return std::nullopt;
 }
 
-Acceptable interval(const Terms& terms, ComponentType result,
+// The same for matrix hardware, and zero for types that have none.
+Wide aligned_bound(const Terms& terms, const Product& product,
+                   const std::vector<ComponentType>& working_types) {
+  std::optional<AlignedTerms> aligned;
+  Number error;
+  for (const ComponentType working : working_types) {
+    const auto bits = alignment_bits(product.a.type, product.b.type, working);
+    if (!bits) continue;
+    if (!aligned) {
+      const Wide reach = terms.reach() + terms.slack;
+      aligned = {terms.count,
+                 terms.has_products,
+                 terms.slack.digits == 0 ? std::optional(terms.quantum) : std::nullopt,
+                 terms.has_sign_bit,
+                 reach.shortened(),
+                 (reach + terms.lift).shortened(),
+                 (terms.magnitude + terms.slack + terms.lift).shortened(),
+                 terms.total.digits == 0};
+    }
+    error = std::max(error, alignment_error(*aligned, *bits, working));
+  }
+  return error.is_zero() ? Wide{} : Wide::of(error) + terms.slack;
+}
+
+Acceptable interval(const Terms& terms, const Product& product,
                     const std::vector<ComponentType>& working_types, const Latitude& latitude) {
+  const ComponentType result = product.result;
+  Wide error = aligned_bound(terms, product, working_types);
   const bool factors_stay = !latitude.fast_math || terms.factor_digits <= precision(result);
-  if (terms.count == 1 && terms.slack.digits == 0 && working_types.size() == 1 && factors_stay) {
+  // Matrix hardware rounds to the nearest F16, and one product is off by far less than its unit.
+  const bool rounds_once = error.digits == 0 || result == ComponentType::F16;
+  if (terms.count == 1 && terms.slack.digits == 0 && working_types.size() == 1 && factors_stay &&
+      rounds_once) {
     const Number total = terms.total.shortened();
     Acceptable once = rounded_once(result, total);
     once.or_zero = once.or_zero || may_be_flushed(result, total, latitude);
     return once;
   }
-  Wide error;
   for (const ComponentType working : working_types) {
     const std::optional<Wide> bound = error_bound(terms, working, latitude);
     if (!bound) return Acceptable::anything(result);
@@ -318,6 +354,43 @@ std::optional<Number> non_finite_result(const Product& product, Coordinate at) {
 bool all_finite(const Matrix& matrix) {
   return std::all_of(matrix.bits.begin(), matrix.bits.end(),
                      [&](Bits bits) { return decode(matrix.type, bits).is_finite(); });
+}
+
+template <typename Adjust>
+bool changes_any(const Matrix& matrix, const Adjust& adjust) {
+  return std::ranges::any_of(matrix.bits, [&](Bits bits) {
+    const Number value = decode(matrix.type, bits);
+    return value.is_finite() && adjust(value) != value.abs();
+  });
+}
+
+// By element, how much the magnitudes of the terms grow if those of the factors are adjusted.
+template <typename AdjustRow, typename AdjustColumn>
+std::vector<Wide> growth(const std::vector<Dot<BigInt>>& dots, const Matrix& rows,
+                         const Matrix& columns, const AdjustRow& in_row,
+                         const AdjustColumn& in_column) {
+  std::vector<Wide> grown(dots.size());
+  if (!changes_any(rows, in_row) && !changes_any(columns, in_column)) return grown;
+  const auto larger = big_dots(Lines(rows, in_row), Lines(columns, in_column));
+  for (std::size_t i = 0; i < dots.size(); ++i) {
+    grown[i] =
+        Wide{larger[i].magnitude, larger[i].quantum} - Wide{dots[i].magnitude, dots[i].quantum};
+  }
+  return grown;
+}
+
+auto raised_to_normal(ComponentType type) {
+  return [least = smallest_normal(type)](const Number& value) {
+    return value.is_zero() ? Number() : std::max(value.abs(), least);
+  };
+}
+
+// Of each row. A product of two rows has no sign bit in any term if theirs are equal.
+std::vector<std::string> sign_bits(const Matrix& matrix) {
+  std::vector<std::string> rows(matrix.shape.rows);
+  for_each_coordinate(matrix.shape,
+                      [&](Coordinate at) { rows[at.row] += matrix.at(at).negative() ? '-' : '+'; });
+  return rows;
 }
 
 }  // namespace
@@ -353,8 +426,17 @@ Matrix exact_product(const Product& product) {
 
 AcceptableMatrix exact_product(const Product& product, const Latitude& latitude) {
   const Matrix exact = exact_product(product);
-  if (latitude == Latitude{} || !is_float(product.result)) return same_values(exact);
-  return bounded_product(product, latitude);
+  const bool may_round =
+      latitude != Latitude{} || alignment_bits(product.a.type, product.b.type, product.result);
+  if (!may_round || !is_float(product.result)) return same_values(exact);
+  AcceptableMatrix result = bounded_product(product, latitude);
+  for (std::size_t i = 0; i < exact.bits.size(); ++i) {
+    Acceptable& element = result.elements[i];
+    if (element.low != element.high && element != Acceptable::anything(result.type)) {
+      element.exact = exact.bits[i];
+    }
+  }
+  return result;
 }
 
 AcceptableMatrix bounded_product(const Product& product, const Latitude& latitude) {
@@ -362,33 +444,39 @@ AcceptableMatrix bounded_product(const Product& product, const Latitude& latitud
   AcceptableMatrix result{product.result, result_shape(product)};
   const Matrix columns = transposed(product.b);
   const auto dots = big_dots(Lines(product.a), Lines(columns));
-  const auto largest_dots = big_dots(
-      Lines(product.a,
-            [&](const Number& x) {
-              return inflated(product.a.type, x, latitude.a_narrowed_to, latitude);
-            }),
-      Lines(columns,
-            [&](const Number& x) { return inflated(columns.type, x, std::nullopt, latitude); }));
+  const std::vector<Wide> slack = growth(
+      dots, product.a, columns,
+      [&](const Number& x) {
+        return inflated(product.a.type, x, latitude.a_narrowed_to, latitude);
+      },
+      [&](const Number& x) { return inflated(columns.type, x, std::nullopt, latitude); });
+  const std::vector<Wide> lift = growth(
+      dots, product.a, columns, raised_to_normal(latitude.a_narrowed_to.value_or(product.a.type)),
+      raised_to_normal(columns.type));
+  const std::vector<std::string> row_signs = sign_bits(product.a);
+  const std::vector<std::string> column_signs = sign_bits(columns);
   const std::vector<ComponentType> working =
       working_types(product.a.type, product.b.type, product.result, latitude);
   const bool finite = all_finite(product.a) && all_finite(product.b) &&
                       (!product.addend || all_finite(*product.addend));
 
   for_each_coordinate(result.shape, [&](Coordinate at) {
-    const Dot<BigInt>& dot = dots[result.elements.size()];
-    const Dot<BigInt>& largest_dot = largest_dots[result.elements.size()];
-    const Wide magnitude{dot.magnitude, dot.quantum};
+    const std::size_t index = result.elements.size();
+    const Dot<BigInt>& dot = dots[index];
     Terms terms{{dot.total, dot.quantum},
-                magnitude,
-                Wide{largest_dot.magnitude, largest_dot.quantum} - magnitude,
+                {dot.magnitude, dot.quantum},
+                slack[index],
                 dot.terms,
                 dot.quantum,
                 precision(product.a.type) + precision(product.b.type),
-                std::max(precision(product.a.type), precision(product.b.type))};
+                std::max(precision(product.a.type), precision(product.b.type)),
+                lift[index],
+                dot.terms != 0,
+                row_signs[at.row] != column_signs[at.column]};
     if (product.addend && product.addend->at(at).is_finite()) {
       terms.add(product.addend->type, product.addend->at(at), latitude);
     }
-    Acceptable element = interval(terms, product.result, working, latitude);
+    Acceptable element = interval(terms, product, working, latitude);
     const std::optional<Number> special = finite ? std::nullopt : non_finite_result(product, at);
     if (special && latitude.fast_math) element = Acceptable::anything(product.result);
     // Finite terms that may overflow could meet an infinity of the other sign.

@@ -38,7 +38,8 @@ std::vector<ComponentType> working_types(ComponentType a, ComponentType b, Compo
 // Throws CaseError unless every order of summation gives this result without rounding or overflow.
 Matrix exact_product(const Product& product);
 
-// The exact product, which is checked as above, unless the latitude lets a device round it.
+// The exact product, which is checked as above, with what matrix hardware or the latitude may make
+// of it.
 AcceptableMatrix exact_product(const Product& product, const Latitude& latitude);
 
 // Every result that rounding can lead to, for a float result and any operands.

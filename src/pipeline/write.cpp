@@ -45,7 +45,7 @@ std::string write_elements(const ListedElements& elements) {
   std::vector<Bits> patterns;
   std::vector<Bits> bounds;
   bool any_nan = false;
-  for (const auto& [low, high, or_zero, or_nan] : elements.any_of) {
+  for (const auto& [low, high, or_zero, or_nan, exact] : elements.any_of) {
     if (low != high) {
       if (bounds.empty()) bounds = {low, high};
       bounds = {std::min(bounds[0], low, below), std::max(bounds[1], high, below)};

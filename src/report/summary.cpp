@@ -50,6 +50,22 @@ std::string summarise_emulation(const Run& run, Length length) {
   return section("Emulated with other operations, so not the driver's own", entries, length);
 }
 
+std::string summarise_inexact_sums(const Run& run, Length length) {
+  std::map<std::string, std::size_t> cases_by_profile;
+  for (const Outcome& outcome : run.outcomes) {
+    if (outcome.result.inexact) ++cases_by_profile[outcome.result.adds_like];
+  }
+  std::vector<std::string> entries;
+  entries.reserve(cases_by_profile.size());
+  for (const auto& [profile, count] : cases_by_profile) {
+    entries.push_back(fmt::format(
+        "{}: {}", counted(count, "case"),
+        profile.empty() ? "no built-in profile adds that way; try 'caps --json --measure'"
+                        : fmt::format("the device adds as cpu:{} does, bit for bit", profile)));
+  }
+  return section("Legal, but inexact where no rounding was needed", entries, length);
+}
+
 std::string summarise_advertised(const Run& run, Length length) {
   if (run.header.options.cases.compile_only) {
     const auto compiled = std::ranges::count_if(run.outcomes, [](const Outcome& outcome) {
@@ -106,8 +122,9 @@ std::string summarise_skips(const Run& run, Length length) {
 
 std::string summarise(const Run& run, Length length) {
   const runner::Tally tally = runner::tally(run.outcomes);
-  std::string text = summarise_emulation(run, length) + summarise_advertised(run, length) +
-                     summarise_diagnoses(run, length) + summarise_baseline(run, tally, length);
+  std::string text = summarise_emulation(run, length) + summarise_inexact_sums(run, length) +
+                     summarise_advertised(run, length) + summarise_diagnoses(run, length) +
+                     summarise_baseline(run, tally, length);
   if (const auto warning = caveat(run.header)) text += *warning + '\n';
   for (const std::string& line : incompleteness(run)) text += line + '\n';
   return text + runner::describe(tally) + '\n';

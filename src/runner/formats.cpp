@@ -196,6 +196,8 @@ std::string write_outcome(const Outcome& outcome) {
   put_unless_empty(json, "cause", outcome.cause);
   put_unless_empty(json, "matches", result.matches);
   put_unless_empty(json, "emulated", result.emulated);
+  if (result.inexact) json["inexact"] = true;
+  put_unless_empty(json, "adds_like", result.adds_like);
   put_unless_empty(json, "wave_sizes", result.wave_sizes);
   put_unless_empty(json, "failed_wave_sizes", result.failed_wave_sizes);
   json["seconds"] = std::round(outcome.seconds * 1e6) / 1e6;
@@ -221,6 +223,8 @@ Outcome read_outcome(std::string_view line) {
     take(json, "cause", outcome.cause);
     take(json, "matches", result.matches);
     take(json, "emulated", result.emulated);
+    take(json, "inexact", result.inexact);
+    take(json, "adds_like", result.adds_like);
     take(json, "wave_sizes", result.wave_sizes);
     take(json, "failed_wave_sizes", result.failed_wave_sizes);
     take(json, "seconds", outcome.seconds);

@@ -8,6 +8,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "diagnosis/adders.h"
 #include "runner/folder.h"
 #include "runner/formats.h"
 #include "runner/interrupt.h"
@@ -222,6 +223,17 @@ class Session {
     return run_.outcomes.emplace_back(std::move(outcome));
   }
 
+  // A profile that stands in for the device's answers may have been measured on it.
+  std::vector<cpu::MatrixUnit> matrix_units(const diagnosis::Group& finished) const {
+    if (const auto& assumed = options_.device.assumed_caps) {
+      cpu::Profile profile = cpu::load_profile(*assumed);
+      if (std::ranges::count(profile.measured_on, run_.header.device.description) != 0) {
+        return std::move(profile.choices.matrix_units);
+      }
+    }
+    return diagnosis::matrix_units_of(finished, run_.header.device.description);
+  }
+
   // Ctrl-C here loses nothing: --resume comes back to this point.
   void diagnose() {
     diagnosis::Group finished;
@@ -240,8 +252,8 @@ class Session {
 
     const bool has_output = std::ranges::any_of(
         failures, [](const auto& failure) { return failure.second->stage == Stage::Result; });
-    const diagnosis::Setting setting{options_.cases.seed,
-                                     has_output ? capability_table() : std::nullopt};
+    diagnosis::Setting setting{options_.cases.seed, has_output ? capability_table() : std::nullopt};
+    setting.matrix_units = matrix_units(finished);
     const InterruptScope interrupts;
     run_.header.diagnoses = diagnosis::diagnose(finished, setting, interrupted);
     for (const Diagnosis& found : run_.header.diagnoses) {

@@ -13,6 +13,8 @@
 #include "cases/catalogue.h"
 #include "cases/framework/show_case.h"
 #include "devices/cpu/profile.h"
+#include "diagnosis/adders.h"
+#include "measure/measure.h"
 #include "runner/formats.h"
 #include "support/error.h"
 #include "support/printable.h"
@@ -50,7 +52,8 @@ class Service {
  private:
   job::DeviceInfo open();
   void prepare(std::vector<caps::Configuration> advertised);
-  std::string profile() const;
+  cpu::Profile profile() const;
+  MeasuredProfile measured_profile(std::uint64_t fresh_results);
   const cases::Case& named_case(const std::string& name);
   Message run(const cases::Case& test);
 
@@ -61,6 +64,7 @@ class Service {
   // A family is made when it is first needed, so that a new worker starts quickly after a crash.
   std::map<std::string, cases::Case> known_cases_;
   std::multimap<caps::Query, std::uint32_t> advertised_places_;
+  std::optional<diagnosis::AdderRecogniser> adders_;
 };
 
 Message Service::answer(worker::Unpacker asked) try {
@@ -74,7 +78,8 @@ Message Service::answer(worker::Unpacker asked) try {
     case Request::Advertised: return pack(caps::native_configurations(device_->capabilities()));
     case Request::TableText: return {caps::render(caps::capture(device_->capabilities()))};
     case Request::TableJson: return {caps::to_json(caps::capture(device_->capabilities())).dump()};
-    case Request::Profile: return {profile()};
+    case Request::Profile: return {cpu::write_profile(profile())};
+    case Request::Measure: return pack(measured_profile(asked.take<std::uint64_t>()));
     case Request::Prepare: prepare(asked.take<std::vector<caps::Configuration>>()); return {};
     case Request::Show:
       return {cases::show_case(named_case(asked.take<std::string>()), *device_, case_options_)};
@@ -107,7 +112,7 @@ void Service::prepare(std::vector<caps::Configuration> advertised) {
 }
 
 // A driver does not tell its choices, so its profile has those of `reference`.
-std::string Service::profile() const {
+cpu::Profile Service::profile() const {
   const job::DeviceInfo info = device_->info();
   cpu::Profile profile = devices::cpu_profile(device_options_.name)
                              .value_or(cpu::Profile{
@@ -119,7 +124,15 @@ std::string Service::profile() const {
   const caps::Limits& limits = profile.capabilities.limits;
   profile.choices.wave_size =
       std::min(std::max(profile.choices.wave_size, limits.min_wave_size), limits.max_wave_size);
-  return cpu::write_profile(profile);
+  return profile;
+}
+
+MeasuredProfile Service::measured_profile(std::uint64_t fresh_results) try {
+  measure::Measurement found =
+      measure::measure(*device_, profile(), {case_options_.seed, fresh_results});
+  return {cpu::write_profile(found.profile), std::move(found.lines), found.fits};
+} catch (const job::DeviceFailure& failure) {
+  throw Unavailable(fmt::format("the device failed on a probe: {}", failure.what()));
 }
 
 const cases::Case& Service::named_case(const std::string& name) {
@@ -140,7 +153,11 @@ const cases::Case& Service::named_case(const std::string& name) {
 Message Service::run(const cases::Case& test) {
   Outcome outcome;
   try {
-    outcome.result = cases::run_case(test, *device_, case_options_);
+    outcome.result = cases::run_case(test, *device_, case_options_,
+                                     [&](const auto& test_job, std::span<const Bytes> buffers) {
+                                       if (!adders_) adders_.emplace();
+                                       return adders_->recognise(test_job, buffers);
+                                     });
   } catch (const InputError& error) {
     // The user gave nothing here: it is this case that is unsound, and the run goes on.
     throw std::logic_error(error.what());

@@ -7,7 +7,16 @@
 #include "worker/fields.h"
 #include "worker/protocol.h"
 
+namespace tilecheck::runner {
+struct MeasuredProfile {
+  std::string text;                // Of its file.
+  std::vector<std::string> lines;  // What was found.
+  bool fits = false;
+};
+}  // namespace tilecheck::runner
+
 namespace tilecheck::worker {
+TILECHECK_MEMBERS(runner::MeasuredProfile, text, lines, fits);
 TILECHECK_MEMBERS(job::DeviceInfo, name, description, driver, details);
 }  // namespace tilecheck::worker
 
@@ -22,6 +31,7 @@ enum class Request : std::uint8_t {
   TableText,
   TableJson,
   Profile,
+  Measure,  // Takes the number of fresh results; gives a MeasuredProfile.
   Prepare,  // Takes the configurations.
   Show,     // Takes a case's name.
   Run,      // Takes that too; gives an outcome, then its buffers.

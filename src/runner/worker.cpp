@@ -123,6 +123,12 @@ std::string Worker::capabilities_as_profile() {
   return ask(pack(Request::Profile)).at(0);
 }
 
+MeasuredProfile Worker::measure(std::uint64_t fresh_results) {
+  start();
+  return unpack<MeasuredProfile>(supervisor_.call(pack(Request::Measure, fresh_results),
+                                                  {patience().limit, /*for_each_stage=*/true}));
+}
+
 void Worker::use_catalogue(std::span<const caps::Configuration> advertised) {
   advertised_.emplace(advertised.begin(), advertised.end());
   if (supervisor_.is_running()) ask(pack(Request::Prepare, *advertised_));

@@ -13,6 +13,8 @@
 
 namespace tilecheck::runner {
 
+struct MeasuredProfile;
+
 // A device in a process of its own, or with --in-process in this one. The process starts on first
 // use, and again after it has died, and must stay on one thread. Any method throws InputError or
 // Unavailable if the device cannot be opened. All but `run` throw worker::NoAnswer.
@@ -28,6 +30,7 @@ class Worker {
   std::string capabilities_as_text();
   std::string capabilities_as_json();
   std::string capabilities_as_profile();
+  MeasuredProfile measure(std::uint64_t fresh_results);
 
   // Before `show` and `run`. The cases are then those of cases::catalogue(advertised).
   void use_catalogue(std::span<const caps::Configuration> advertised);

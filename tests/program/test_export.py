@@ -154,7 +154,7 @@ class Export(ExportTest):
             self.export(shader.stem)
             text = (self.folder / shader.stem / "pipeline.yaml").read_text()
             readme = (self.folder / shader.stem / "README.md").read_text()
-            needs_extensions = shader.stem.startswith("outer_product")
+            needs_extensions = shader.stem.startswith(("outer_product", "application"))
             self.assertEqual("TilecheckVersion: 1" in text, needs_extensions)
             self.assertEqual("offloader" in readme, not needs_extensions)
 

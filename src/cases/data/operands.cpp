@@ -6,6 +6,7 @@
 
 #include "cases/data/edges.h"
 #include "cases/data/values.h"
+#include "oracle/aligned.h"
 #include "support/ids.h"
 
 namespace tilecheck::cases {
@@ -124,6 +125,9 @@ Domain sum_domain(const OperandRequest& request, Style style, const Types& worki
     domain.limit =
         std::min(domain.limit, whole_limit(a == BFloat16 || b == BFloat16 ? BFloat16 : F16));
   }
+  if (const auto bits = oracle::alignment_bits(a, b, result)) {
+    domain.limit = std::min(domain.limit, (std::uint64_t{2} << *bits) - 1);
+  }
   return domain;
 }
 
@@ -144,6 +148,32 @@ Number draw_addend(Random& random, ComponentType type, Domain domain, std::uint6
   const Number value =
       draw(random, domain, std::min(most, domain.reach()), random.below(2) == 0, exponent);
   return is_plain_in(type, value) ? value : Number();
+}
+
+// Whether matrix hardware could blur the data, were its terms to have both signs. It loses the last
+// bits of F32, which only wide data needs, and a whole unit of BFloat16.
+bool needs_one_sign(const caps::ProductTypes& types, Style style, const Types& working) {
+  const bool is_wide = style == Style::WideA || style == Style::WideB;
+  return std::ranges::any_of(working, [&](ComponentType sum) {
+    return oracle::alignment_bits(types.a, types.b, sum) &&
+           (sum == ComponentType::BFloat16 || (sum == ComponentType::F32 && is_wide));
+  });
+}
+
+// Both factors keep both signs, but at each k they have the same one.
+void make_terms_positive(oracle::Product& product) {
+  const Matrix b = product.b;
+  const auto give_sign = [&](Matrix& matrix, Coordinate at, std::uint32_t k) {
+    const Number size = matrix.at(at).abs();
+    matrix.set(at, b.at({k, k % b.shape.columns}).negative() ? -size : size);
+  };
+  oracle::for_each_coordinate(product.a.shape,
+                              [&](Coordinate at) { give_sign(product.a, at, at.column); });
+  oracle::for_each_coordinate(b.shape, [&](Coordinate at) { give_sign(product.b, at, at.row); });
+  if (!product.addend) return;
+  Matrix& addend = *product.addend;
+  oracle::for_each_coordinate(addend.shape,
+                              [&](Coordinate at) { addend.set(at, addend.at(at).abs()); });
 }
 
 oracle::Product summed_operands(Random& random, const OperandRequest& request, Style style,
@@ -177,6 +207,7 @@ oracle::Product summed_operands(Random& random, const OperandRequest& request, S
                          a.exponents[at.row] + b.exponents[at.column]);
     });
   }
+  if (needs_one_sign(request.types, style, working)) make_terms_positive(product);
   return product;
 }
 

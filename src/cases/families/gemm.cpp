@@ -87,18 +87,22 @@ void plan_gemm(Plan& plan, const Gemm& test) {
   const OperandRequest request{
       types, {tile.m * tiles.m, tile.k * tiles.k, tile.n * tiles.n}, types.accumulator};
   plan.data([=](Data& data) {
-    const oracle::Product product = exact_operands(data.random(), request, Style::Dense);
+    const oracle::Product product =
+        exact_operands(data.random(), request, Style::Dense, data.latitude());
     a.put(data, product.a);
     b.put(data, product.b);
     c.put(data, *product.addend);
-    const Matrix result = exact_product(product);
-    c.for_each_tile(result.shape, [&](const Region& part, Coordinate at) {
+    c.for_each_tile(product.addend->shape, [&](const Region& part, Coordinate at) {
       Inputs inputs = {element_of(part)};
       for (std::uint32_t k = 0; k < test.tiles.k; ++k) {
         inputs.push_back(row_of(a.tile_at({at.row / c.tile.rows, k})));
         inputs.push_back(column_of(b.tile_at({k, at.column / c.tile.columns})));
       }
-      data.expect(part, same_values(block(result, at, c.tile)), std::move(inputs));
+      const std::uint32_t depth = request.shape.k;
+      const oracle::Product of_tile{block(product.a, {at.row, 0}, {c.tile.rows, depth}),
+                                    block(product.b, {0, at.column}, {depth, c.tile.columns}),
+                                    product.result, block(*product.addend, at, c.tile)};
+      data.expect(part, exact_product(of_tile, data.latitude()), std::move(inputs));
     });
   });
 }

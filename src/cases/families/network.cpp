@@ -1,5 +1,6 @@
 // A two-layer network with ReLU: its inference, and one step of its gradient. The values are whole
-// numbers, so small that every sum is exact in F16 whatever the seed.
+// numbers, so small that every sum is exact in F16 whatever the seed. Matrix hardware may still
+// miss it by a little, so what one product hands to the next is rounded to whole numbers again.
 #include <algorithm>
 
 #include "cases/data/operands.h"
@@ -14,7 +15,6 @@ using enum MatrixScope;
 using enum MatrixUse;
 using kernel::constant;
 using oracle::exact_product;
-using oracle::exact_sum;
 using oracle::filled;
 using oracle::matrix_of;
 
@@ -35,18 +35,31 @@ Matrix clamped(const Matrix& matrix, const Number& low, const Number& high) {
                    [&](Coordinate at) { return std::clamp(matrix.at(at), low, high); });
 }
 
-Expr clamped(const Expr& value, double low, double high) {
+Expr like(const Expr& value, double number) {
   const auto* vector = std::get_if<VectorType>(&value.type());
-  const auto like = [&](double limit) {
-    return vector != nullptr ? broadcast(constant(vector->component, limit), vector->length)
-                             : constant(std::get<ComponentType>(value.type()), limit);
-  };
-  return minimum(maximum(value, like(low)), like(high));
+  return vector != nullptr ? broadcast(constant(vector->component, number), vector->length)
+                           : constant(std::get<ComponentType>(value.type()), number);
+}
+
+// The nearest whole number from `low` to `high`.
+Expr clamped(const Expr& value, double low, double high) {
+  const Expr inside = minimum(maximum(value, like(value, low)), like(value, high));
+  const auto* vector = std::get_if<VectorType>(&value.type());
+  const ComponentType type =
+      vector != nullptr ? vector->component : std::get<ComponentType>(value.type());
+  if (!is_float(type)) return inside;
+  return native_cast(type, native_cast(I32, inside + like(value, 0.5 - low))) + like(value, low);
 }
 
 // A row of `inputs` for each thread.
-Matrix layer(const Matrix& inputs, const Matrix& weights, const Matrix& bias) {
-  return exact_product({inputs, transposed(weights), bias.type, repeated(bias, inputs.shape.rows)});
+oracle::Product layer(const Matrix& inputs, const Matrix& weights, const Matrix& bias) {
+  return {inputs, transposed(weights), bias.type, repeated(bias, inputs.shape.rows)};
+}
+
+// One below the other.
+void append_rows(Matrix& matrix, const Matrix& rows) {
+  matrix.shape = {matrix.shape.rows + rows.shape.rows, rows.shape.columns};
+  matrix.bits.insert(matrix.bits.end(), rows.bits.begin(), rows.bits.end());
 }
 
 // Each thread takes one sample through the network.
@@ -89,14 +102,14 @@ class PerThread {
   struct Activations {
     Matrix x;
     Matrix h;
-    Matrix y;
+    oracle::Product y;
   };
 
   Activations forward(const Data& data) const {
     Matrix x = data.initial(x_);
-    Matrix h = clamped(layer(x, data.initial(w1_), data.initial(b1_)), 0, kNoLimit);
+    Matrix h = clamped(exact_product(layer(x, data.initial(w1_), data.initial(b1_))), 0, kNoLimit);
     if (quantised_) h = converted_uniquely(h, I8);
-    Matrix y = layer(h, data.initial(w2_), data.initial(b2_));
+    oracle::Product y = layer(h, data.initial(w2_), data.initial(b2_));
     return {std::move(x), std::move(h), std::move(y)};
   }
 
@@ -105,7 +118,7 @@ class PerThread {
     drawn(data, x_, quantised_ ? 9 : kLargestInput);
     for (const Region& weights : {w1_, w2_}) drawn(data, weights, quantised_ ? 9 : 1);
     for (const Region& bias : {b1_, b2_}) drawn(data, bias, kLargestBias);
-    data.expect(y_, same_values(forward(data).y),
+    data.expect(y_, exact_product(forward(data).y, data.latitude()),
                 {row_of(x_), row_for_column(w2_), column_of(b2_), all_of(b1_), all_of(w1_)},
                 {.rule = Rule::MatVecBias});
   }
@@ -127,7 +140,9 @@ class PerThread {
         is_optimal(w2_.layout) ? MatrixLayout::MulOptimalTranspose : MatrixLayout::ColMajor;
     const Expr back =
         shader.load_matrix("w2_back", {F16, w2_.shape.transposed(), A, Thread}, turned);
-    const Expr d1 = shader.declare("d1", shader.matvec("back", F16, back, d2) * clamped(h, 0, 1));
+    const Expr passed_back =
+        clamped(shader.matvec("back", F16, back, d2), -1.0 * kOutputs, kOutputs);
+    const Expr d1 = shader.declare("d1", passed_back * clamped(h, 0, 1));
     plan.accumulate(dw2, shader.outer_product("g2", F16, d2, h));
     plan.accumulate(db2, d2);
     plan.accumulate(dw1, shader.outer_product("g1", F16, d1, x));
@@ -135,22 +150,25 @@ class PerThread {
 
     plan.data([=, *this](Data& data) {
       const Activations at = forward(data);
+      const Matrix outputs = exact_product(at.y);
       const Matrix targets = drawn(data, target, kLargestBias);
-      const Matrix errors = clamped(
-          matrix_of(F16, targets.shape, [&](Coordinate i) { return at.y.at(i) - targets.at(i); }),
-          -1, 1);
+      const Matrix errors =
+          clamped(matrix_of(F16, targets.shape,
+                            [&](Coordinate i) { return outputs.at(i) - targets.at(i); }),
+                  -1, 1);
       const Matrix passed = exact_product({errors, data.initial(w2_), F16});
       const Matrix hidden_errors = matrix_of(F16, passed.shape, [&](Coordinate i) {
         return at.h.at(i).is_zero() ? Number() : passed.at(i);
       });
       const auto expect = [&](const Region& region, const Matrix& a, const Matrix& b, Rule rule) {
         data.expect(region,
-                    same_values(exact_product({a, b, F16, drawn(data, region, kLargestBias)})),
+                    exact_product({a, b, F16, drawn(data, region, kLargestBias)}, data.latitude()),
                     {element_of(region), all_of(b1_), all_of(b2_), all_of(w1_), all_of(w2_),
                      all_of(x_), all_of(target)},
                     {.rule = rule});
       };
-      const Matrix ones = filled(F16, {1, kSamples}, 1);
+      // These sums are no products, so no matrix hardware excuses an error in them.
+      const Matrix ones = filled(U8, {1, kSamples}, 1);
       expect(dw2, transposed(errors), at.h, Rule::OuterProduct);
       expect(db2, ones, errors, Rule::AccumulateVector);
       expect(dw1, transposed(hidden_errors), at.x, Rule::OuterProduct);
@@ -204,19 +222,22 @@ void plan_batches(Plan& plan, MatrixScope scope, Shape tile, Task task) {
   plan.data([=](Data& data) {
     const Matrix first = drawn(data, w1, 1);
     const Matrix second = drawn(data, w2, 1);
-    std::vector<Matrix> steps;
+    Matrix activations{F16};
+    Matrix errors{F16};
     for (std::uint32_t batch = 0; batch < kBatches; ++batch) {
       const Matrix h = clamped(exact_product({drawn(data, x, 1, batch), first, F16}), 0, kNoLimit);
-      const Matrix out = exact_product({h, second, F16, drawn(data, bias, kLargestBias, batch)});
-      data.expect(y, same_values(retyped(out, F32)),
+      const oracle::Product out{h, second, F32, drawn(data, bias, kLargestBias, batch)};
+      data.expect(y, exact_product(out, data.latitude()),
                   {row_of(x, batch), column_of(w2), element_of(bias, batch), all_of(w1)},
                   {batch, "", Rule::MultiplyAccumulate});
-      steps.push_back(exact_product({transposed(h), clamped(out, -1, 1), F16}));
+      append_rows(activations, h);
+      append_rows(errors, retyped(clamped(exact_product(out), -1, 1), F16));
     }
     if (!dw2) return;
     const Inputs inputs = with_each({element_of(*dw2), column_of(w2), all_of(w1)}, column_of, bias);
-    data.expect(*dw2, same_values(exact_sum(drawn(data, *dw2, kLargestBias), steps)),
-                with_each(inputs, all_of, x));
+    const oracle::Product steps{transposed(activations), errors, F32,
+                                drawn(data, *dw2, kLargestBias)};
+    data.expect(*dw2, exact_product(steps, data.latitude()), with_each(inputs, all_of, x));
   });
 }
 

@@ -5,6 +5,7 @@
 #include "cases/families/family.h"
 #include "cases/shaders/instances.h"
 #include "cases/shaders/products.h"
+#include "oracle/aligned.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -43,6 +44,9 @@ std::uint32_t most_terms(const OperandRequest& request, const oracle::Latitude& 
   std::uint64_t most = request.shape.k;
   for (const ComponentType working : working_types(a, b, result, latitude)) {
     most = std::min(most, (std::uint64_t{1} << oracle::precision(working)) / 32);
+    if (const auto bits = oracle::alignment_bits(a, b, working)) {
+      most = std::min(most, (std::uint64_t{1} << *bits) / 64);
+    }
   }
   if (const auto narrowed = latitude.a_narrowed_to; narrowed && is_fp8(*narrowed)) {
     most = std::min(most, (std::uint64_t{1} << 2 * oracle::precision(*narrowed)) / 8);

@@ -41,6 +41,8 @@ struct Result {
   std::vector<caps::Query> exercised;  // The requirements of every launch that ran.
   std::optional<Evidence> evidence;
   std::vector<std::string> matches;  // The planted faults that reproduce the failure.
+  bool inexact = false;   // A sum that needs no rounding was legal, but not the exact one.
+  std::string adds_like;  // The built-in profile that gives the same inexact sums, if one does.
 };
 
 }  // namespace tilecheck::cases

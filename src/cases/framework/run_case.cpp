@@ -21,8 +21,13 @@ std::string summary(const oracle::Mismatch& mismatch) {
 // Gathers the launches of one case into its result. The first failure gives the reason.
 class CaseRun {
  public:
-  CaseRun(const Case& test, job::Device& device, const CaseOptions& options)
-      : test_(test), device_(device), options_(options), test_jobs_(test, options.seed) {
+  CaseRun(const Case& test, job::Device& device, const CaseOptions& options,
+          const RecogniseAdder& recognise)
+      : test_(test),
+        device_(device),
+        options_(options),
+        recognise_(recognise),
+        test_jobs_(test, options.seed) {
     result_.name = test.name;
   }
 
@@ -109,6 +114,12 @@ class CaseRun {
     return true;
   }
 
+  void note_inexact_sums(const TestJob& test_job, std::span<const Bytes> buffers) {
+    if (result_.inexact || inexact_sums(test_job.expectation, buffers).empty()) return;
+    result_.inexact = true;
+    if (recognise_) result_.adds_like = recognise_(test_job, buffers);
+  }
+
   void judge_execution(const TestJob& test_job, job::Execution execution) {
     for (const std::string& operation : execution.emulated) add_once(result_.emulated, operation);
     std::vector<Bytes> buffers = judged_buffers(test_job, std::move(execution));
@@ -116,7 +127,7 @@ class CaseRun {
     initial.reserve(test_job.job.buffers.size());
     for (const job::Buffer& buffer : test_job.job.buffers) initial.emplace_back(buffer.bytes);
     std::vector<oracle::Mismatch> mismatches = judge(test_job.expectation, buffers, initial);
-    if (mismatches.empty()) return;
+    if (mismatches.empty()) return note_inexact_sums(test_job, buffers);
     if (!fail_launch(test_job, Stage::Result, summary(mismatches.front()))) return;
     if (auto shader = device_.driver_shader(dispatch_of(test_job))) {
       result_.evidence->shader = std::move(shader->text);
@@ -132,6 +143,7 @@ class CaseRun {
   const Case& test_;
   job::Device& device_;
   const CaseOptions& options_;
+  const RecogniseAdder& recognise_;
   TestJobCache test_jobs_;
   Result result_;
   std::optional<std::string> declined_;
@@ -139,8 +151,9 @@ class CaseRun {
 
 }  // namespace
 
-Result run_case(const Case& test, job::Device& device, const CaseOptions& options) {
-  return CaseRun(test, device, options).run();
+Result run_case(const Case& test, job::Device& device, const CaseOptions& options,
+                const RecogniseAdder& recognise) {
+  return CaseRun(test, device, options, recognise).run();
 }
 
 }  // namespace tilecheck::cases

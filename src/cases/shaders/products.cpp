@@ -3,6 +3,7 @@
 #include "cases/data/edges.h"
 #include "cases/families/family.h"
 #include "cases/shaders/instances.h"
+#include "oracle/aligned.h"
 #include "support/ids.h"
 
 namespace tilecheck::cases {
@@ -58,6 +59,16 @@ OperandRequest request_of(const VectorProduct& product, bool narrows) {
   return request;
 }
 
+// A wide vector reaches matrix hardware if it is narrowed, so it is judged in the narrow type.
+OperandRequest as_multiplied(OperandRequest request) {
+  const auto [a, b, result] = request.types;
+  if (request.a_also_in && is_float(a) && !oracle::alignment_bits(a, b, result) &&
+      oracle::alignment_bits(*request.a_also_in, b, result)) {
+    std::swap(request.types.a, *request.a_also_in);
+  }
+  return request;
+}
+
 // A float bias for an integer result has fractions too.
 Matrix stored_bias(Random& random, const Matrix& bias, ComponentType result) {
   if (is_float(result) || !is_float(bias.type)) return bias;
@@ -69,8 +80,10 @@ Matrix stored_bias(Random& random, const Matrix& bias, ComponentType result) {
 Sampler exact_samples(Style first) {
   return [first](Data& data, const OperandRequest& request, std::uint32_t index) {
     const Style style = kStyles[(index_of(first) + index) % kStyles.size()];
-    Sample sample{exact_operands(data.random(), request, style, data.latitude())};
+    Sample sample{exact_operands(data.random(), as_multiplied(request), style, data.latitude())};
     sample.result = exact_product(sample.operands, data.latitude());
+    Matrix& a = sample.operands.a;
+    if (a.type != request.types.a) a = retyped(a, request.types.a);
     sample.label = name(style);
     return sample;
   };

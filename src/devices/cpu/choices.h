@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
+#include "devices/cpu/matrix_unit.h"
 #include "program/program.h"
 #include "spec/matrix.h"
 
@@ -14,9 +16,11 @@ enum class LaneMap : std::uint8_t {
   ColumnBlocks,  // The same, in column order.
   Interleaved,   // Element e, in row order, is with thread e modulo the count.
   Scattered,     // A fixed permutation, with unequal lengths.
+  // These two apply to matrices of whole tiles, and are RowBlocks for any other.
+  Fragments,  // NVIDIA's: in tiles of 8x8, a lane holds two neighbours along a row, or B's column.
+  TileColumns,  // In tiles of a wave's size squared, a lane holds a column, or a row of B.
 };
 
-enum class Rounding : std::uint8_t { NearestEven, TowardZero };
 enum class SumOrder : std::uint8_t { Forward, Backward, Pairwise };
 enum class SumWidth : std::uint8_t {
   Result,  // Every partial sum is rounded to the result's type.
@@ -24,16 +28,15 @@ enum class SumWidth : std::uint8_t {
   F64,
   F16,  // For a wider float result, this needs EMULATED_OUTPUTS.
 };
-enum class Subnormals : std::uint8_t { Keep, Flush };
 // What a finite value beyond an FP8 type's range becomes.
 enum class Fp8Overflow : std::uint8_t { Saturate, NanOrInfinity };
+// A conversion to BFloat16 may drop the lower half of an F32, even where others round.
+enum class Bfloat16Conversion : std::uint8_t { Rounded, Truncated };
 enum class BoundsCheck : std::uint8_t { PerElement, WholeMatrix };
 // Of a matrix element's address in its view. A narrow one wraps at 4 GiB.
 enum class AddressWidth : std::uint8_t { Bits64, Bits32 };
 // The bytes from the end of an accumulated vector to the next multiple of 16.
 enum class VectorPadding : std::uint8_t { Kept, Zeroed };
-// Whether a float vector is rounded to the type of an FP8 matrix before their product.
-enum class VectorOperand : std::uint8_t { Kept, Narrowed };
 enum class OpaqueLayout : std::uint8_t { Tiled, Swizzled, Reversed };
 
 struct Arithmetic {
@@ -43,6 +46,13 @@ struct Arithmetic {
   Rounding conversion_rounding = Rounding::NearestEven;  // From float to float.
   Subnormals subnormals = Subnormals::Keep;
   Fp8Overflow fp8_overflow = Fp8Overflow::Saturate;
+  Bfloat16Conversion bfloat16_conversion = Bfloat16Conversion::Rounded;
+
+  constexpr Rounding rounding_to(ComponentType type) const {
+    const bool truncates =
+        type == ComponentType::BFloat16 && bfloat16_conversion == Bfloat16Conversion::Truncated;
+    return truncates ? Rounding::TowardZero : conversion_rounding;
+  }
 
   bool operator==(const Arithmetic&) const = default;
 };
@@ -56,9 +66,10 @@ struct Choices {
   OpaqueLayout opaque_layout = OpaqueLayout::Tiled;
   AddressWidth address_width = AddressWidth::Bits64;
   VectorPadding vector_padding = VectorPadding::Kept;
-  VectorOperand vector_operand = VectorOperand::Kept;
+  VectorOperand vector_operand = VectorOperand::Kept;  // For an FP8 matrix.
   std::uint8_t unwritten = program::kPoison;  // Each byte of memory and matrices, at first.
   Arithmetic arithmetic;
+  std::vector<MatrixUnit> matrix_units;  // They take their products out of `arithmetic`.
 
   bool operator==(const Choices&) const = default;
 };

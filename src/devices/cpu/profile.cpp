@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 
+#include "devices/cpu/matrix_unit_json.h"
 #include "support/files.h"
 #include "support/ids.h"
 #include "support/json.h"
@@ -30,20 +31,21 @@ constexpr std::array kBuiltIn = {
 // are in the order of the enumerators.
 template <typename Visitor>
 void for_each_named_choice(Choices& choices, const Visitor& visit) {
-  const Words roundings = {"nearest_even", "toward_zero"};
   Arithmetic& arithmetic = choices.arithmetic;
-  visit("lane_map", choices.lane_map, {"row_blocks", "column_blocks", "interleaved", "scattered"});
+  visit("lane_map", choices.lane_map,
+        {"row_blocks", "column_blocks", "interleaved", "scattered", "fragments", "tile_columns"});
   visit("accumulator_layout", choices.accumulator_layout, {"a", "b"});
   visit("bounds_check", choices.bounds_check, {"per_element", "whole_matrix"});
   visit("address_width", choices.address_width, {"64_bits", "32_bits"});
   visit("vector_padding", choices.vector_padding, {"kept", "zeroed"});
-  visit("vector_operand", choices.vector_operand, {"kept", "narrowed"});
+  visit("vector_operand", choices.vector_operand, kVectorOperandWords);
   visit("opaque_layout", choices.opaque_layout, {"tiled", "swizzled", "reversed"});
   visit("sum_order", arithmetic.sum_order, {"forward", "backward", "pairwise"});
   visit("sum_width", arithmetic.sum_width, {"result", "f32", "f64", "f16"});
-  visit("sum_rounding", arithmetic.sum_rounding, roundings);
-  visit("conversion_rounding", arithmetic.conversion_rounding, roundings);
-  visit("subnormals", arithmetic.subnormals, {"keep", "flush"});
+  visit("sum_rounding", arithmetic.sum_rounding, kRoundingWords);
+  visit("conversion_rounding", arithmetic.conversion_rounding, kRoundingWords);
+  visit("bfloat16_conversion", arithmetic.bfloat16_conversion, {"rounded", "truncated"});
+  visit("subnormals", arithmetic.subnormals, kSubnormalWords);
   visit("fp8_overflow", arithmetic.fp8_overflow, {"saturate", "nan_or_infinity"});
 }
 
@@ -52,7 +54,7 @@ std::uint32_t nearest_wave_size(std::uint32_t size, const caps::Limits& limits) 
 }
 
 void read_choices(const Node& node, const caps::Limits& limits, Choices& choices) {
-  Words keys = {"wave_size", "duplicate_elements"};
+  Words keys = {"wave_size", "duplicate_elements", "matrix_units"};
   for_each_named_choice(choices,
                         [&](const char* key, auto&, const Words&) { keys.emplace_back(key); });
   node.allow_keys(keys);
@@ -69,13 +71,40 @@ void read_choices(const Node& node, const caps::Limits& limits, Choices& choices
     if (const std::optional<Node> word = node.find(key))
       member = static_cast<T>(word->choice(words));
   });
+  if (const std::optional<Node> units = node.find("matrix_units")) {
+    for (const Node& unit : units->items()) choices.matrix_units.push_back(read_unit(unit));
+  }
+}
+
+std::string text_of(const Node& node) {
+  if (!node.json().is_string()) node.refuse("expected text");
+  return node.json().get<std::string>();
 }
 
 std::string text_or(const Node& root, const std::string& key, std::string_view otherwise) {
   const std::optional<Node> node = root.find(key);
-  if (!node) return std::string(otherwise);
-  if (!node->json().is_string()) node->refuse("expected text");
-  return node->json().get<std::string>();
+  return node ? text_of(*node) : std::string(otherwise);
+}
+
+void read_sources(const Node& node, Profile& profile) {
+  node.allow_keys({"capabilities", "arithmetic", "lane_map", "measured_on"});
+  profile.sources = {text_or(node, "capabilities", ""), text_or(node, "arithmetic", ""),
+                     text_or(node, "lane_map", "")};
+  if (const std::optional<Node> devices = node.find("measured_on")) {
+    for (const Node& device : devices->items()) profile.measured_on.push_back(text_of(device));
+  }
+}
+
+Json sources_of(const Profile& profile) {
+  Json json = Json::object();
+  const auto put = [&](const char* key, const auto& value) {
+    if (!value.empty()) json[key] = value;
+  };
+  put("capabilities", profile.sources.capabilities);
+  put("arithmetic", profile.sources.arithmetic);
+  put("lane_map", profile.sources.lane_map);
+  put("measured_on", profile.measured_on);
+  return json;
 }
 
 Profile parse_profile(std::string_view text, std::string_view default_name) {
@@ -87,7 +116,7 @@ Profile parse_profile(std::string_view text, std::string_view default_name) {
     throw InputError(fmt::format("its format version is {}, and this tilecheck reads up to {}",
                                  version, kFormatVersion));
   }
-  root.allow_keys({"format_version", "name", "description", "choices", "capabilities"});
+  root.allow_keys({"format_version", "name", "description", "sources", "choices", "capabilities"});
 
   Profile profile{.name = text_or(root, "name", default_name),
                   .description = text_or(root, "description", ""),
@@ -97,6 +126,7 @@ Profile parse_profile(std::string_view text, std::string_view default_name) {
   if (const std::optional<Node> choices = root.find("choices")) {
     read_choices(*choices, limits, profile.choices);
   }
+  if (const std::optional<Node> sources = root.find("sources")) read_sources(*sources, profile);
   return profile;
 }
 
@@ -134,11 +164,15 @@ std::string write_profile(const Profile& profile) {
   for_each_named_choice(choices, [&](const char* key, auto member, const Words& words) {
     chosen[key] = words[index_of(member)];
   });
-  const Json json = {{"format_version", kFormatVersion},
-                     {"name", profile.name},
-                     {"description", profile.description},
-                     {"choices", chosen},
-                     {"capabilities", caps::to_json(profile.capabilities)}};
+  for (const MatrixUnit& unit : choices.matrix_units)
+    chosen["matrix_units"].push_back(to_json(unit));
+  Json json = {{"format_version", kFormatVersion},
+               {"name", profile.name},
+               {"description", profile.description},
+               {"sources", sources_of(profile)},
+               {"choices", chosen},
+               {"capabilities", caps::to_json(profile.capabilities)}};
+  if (json["sources"].empty()) json.erase("sources");
   // A driver's description of itself need not be UTF-8.
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

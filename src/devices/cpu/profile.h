@@ -9,11 +9,21 @@
 
 namespace tilecheck::cpu {
 
+// Where the parts of a profile come from, each as a sentence. Any may be empty.
+struct Sources {
+  std::string capabilities;
+  std::string arithmetic;
+  std::string lane_map;
+};
+
 struct Profile {
   std::string name;
   std::string description;
   caps::Table capabilities;
   Choices choices;
+  Sources sources;
+  // The devices whose products it was seen to equal, as they describe themselves.
+  std::vector<std::string> measured_on;
 };
 
 // `reference` comes first.

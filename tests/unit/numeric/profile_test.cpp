@@ -38,7 +38,7 @@ std::size_t values_taken(Getter get) {
 
 TEST(Profiles, BetweenThemTheyTakeEveryValueOfEveryChoice) {
   EXPECT_GE(values_taken([](Choices c) { return c.wave_size; }), 5U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.lane_map; }), 4U);
+  EXPECT_EQ(values_taken([](Choices c) { return c.lane_map; }), 6U);
   EXPECT_EQ(values_taken([](Choices c) { return c.duplicate_elements; }), 2U);
   EXPECT_EQ(values_taken([](Choices c) { return c.accumulator_layout; }), 2U);
   EXPECT_EQ(values_taken([](Choices c) { return c.bounds_check; }), 2U);
@@ -51,6 +51,7 @@ TEST(Profiles, BetweenThemTheyTakeEveryValueOfEveryChoice) {
   EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.conversion_rounding; }), 2U);
   EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.subnormals; }), 2U);
   EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.fp8_overflow; }), 2U);
+  EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.bfloat16_conversion; }), 2U);
 }
 
 }  // namespace

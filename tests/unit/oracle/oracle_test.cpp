@@ -193,9 +193,23 @@ TEST(CheckedArithmetic, TermsThatAreZeroDoNotCount) {
 TEST(Bounds, AreAsNarrowAsTheRoundingsAllow) {
   EXPECT_EQ(dot(F16, {3, 4}, {5, 6}, F16), "39 (0x50e0)");
   EXPECT_EQ(dot(F16, {1025}, {3}, F16), "3074 (0x6a01) to 3076 (0x6a02)");
-  EXPECT_EQ(dot(F16, {4096, 1}, {4096, 1}, F32), "16777215 (0x4b7fffff) to 16777218 (0x4b800001)");
+  // Two terms of 2 units of 2 each, and one rounding.
+  EXPECT_EQ(dot(F16, {4096, 1}, {4096, 1}, F32), "16777207 (0x4b7ffff7) to 16777226 (0x4b800005)");
+  EXPECT_EQ(dot(E5M2, {1}, {1}, F32), "1 (0x3f800000)");
   EXPECT_EQ(describe(F16, bounded_sum(row(F16, {2048}), row(F16, {1})).at({})),
             "2048 (0x6800) to 2050 (0x6801)");
+}
+
+TEST(Bounds, AdmitAlignedAddersOnlyForTheirTypesAndMixedSigns) {
+  const auto accepts_one_unit_more = [](ComponentType type, double first) {
+    const Product product{row(type, {first, 3, 8}), column(type, {1, 8, 4}), F32};
+    return exact_product(product, {}).at({}).accepts(F32, encode(F32, first + 56) + 1);
+  };
+  EXPECT_TRUE(accepts_one_unit_more(F16, -1));
+  EXPECT_TRUE(accepts_one_unit_more(BFloat16, -1));
+  EXPECT_FALSE(accepts_one_unit_more(F16, 1));
+  EXPECT_FALSE(accepts_one_unit_more(F32, -1));
+  EXPECT_EQ(dot(F16, {-1, 3, 8}, {1, 8, 4}, F16), "55 (0x52e0)");
 }
 
 TEST(Bounds, WidenForEmulatedOutputsOnly) {
@@ -272,7 +286,8 @@ TEST(Bounds, AdmitEveryOrderRoundingAndWiderAccumulator) {
       }
     }
     ASSERT_FALSE(legal.accepts(F32, encode(F32, Number::nan())));
-    ASSERT_LT(to_double(decode(F32, legal.high)) - to_double(decode(F32, legal.low)), 1e-4);
+    ASSERT_LT(to_double(decode(F32, legal.high)) - to_double(decode(F32, legal.low)),
+              type == F16 ? 3e-4 : 1e-4);  // An aligned adder may lose three times as much.
   }
 }
 

@@ -118,11 +118,62 @@ const Step* mat_vec(Wave& wave, const Step& step) {
   return &step + 1;
 }
 
+// Copies these lanes of a whole wave's vectors. What `to` lacks starts as zeros.
+void copy_lanes(Bytes& to, Vectors from, LaneMask lanes) {
+  const std::size_t size = size_of(from.type.component);
+  to.resize(from.type.length * size * from.count);
+  lanes.for_each([&](std::uint32_t lane) {
+    for (std::size_t at = lane * size; at < to.size(); at += from.count * size) {
+      std::memcpy(&to[at], from.data + at, size);
+    }
+  });
+}
+
+void keep_factors(Wave& wave, const Step& step, ComponentType input, Shape shape) {
+  thread_local Scratch scratch;
+  OuterFactors& factors = wave.outer_factors[*step.instruction->result];
+  factors.type = input;
+  const LaneMask all = LaneMask::below(wave.launch.wave_size);
+  for (const std::size_t i : {0, 1}) {
+    const VectorType type{input, i == 0 ? shape.rows : shape.columns};
+    copy_lanes(factors.vectors[i], read_vectors(wave, step.operands[i], type, all, scratch),
+               wave.active);
+  }
+}
+
+// The lanes that add to one matrix do so in one product, in which the others count as zeros.
+void accumulate_by_wave(Wave& wave, const Step& step, const OuterFactors& factors,
+                        const MatrixType& type) {
+  const auto vectors = [&](std::size_t i, const Bytes& bytes) {
+    const VectorType each{factors.type, i == 0 ? type.shape.rows : type.shape.columns};
+    return Vectors{each, wave.launch.wave_size, bytes.data()};
+  };
+  Bytes sum(bytes_of(type));
+  LaneMask left = wave.active;
+  wave.active.for_each([&](std::uint32_t first) {
+    if (!left.has(first)) return;
+    const MatrixReference target = matrix_reference(wave, step, first);
+    LaneMask lanes;
+    left.for_each([&](std::uint32_t lane) {
+      if (matrix_reference(wave, step, lane) == target) lanes.add(lane);
+    });
+    left = left.without(lanes);
+    std::array<Bytes, 2> own;
+    for (const std::size_t i : {0, 1}) copy_lanes(own[i], vectors(i, factors.vectors[i]), lanes);
+    wave.launch.operations.outer_product(wave.caller, {type, sum.data()}, vectors(0, own[0]),
+                                         vectors(1, own[1]));
+    accumulate_to_buffer(wave, target, {type, sum.data()});
+  });
+}
+
 const Step* outer_product(Wave& wave, const Step& step) {
   thread_local Scratch first;
   thread_local Scratch second;
   const ComponentType input = step.instruction->get<program::Interpretation>().type;
   const MatrixType& type = matrix_type(wave, *step.instruction->result);
+  if (wave.launch.operations.sums_outer_products(wave.caller, {input, input, type.component})) {
+    keep_factors(wave, step, input, type.shape);
+  }
   std::uint8_t* const matrices = wave.number(step.result).write_lanes();
   wave.active.for_each([&](std::uint32_t lane) {
     wave.launch.operations.outer_product(
@@ -152,6 +203,11 @@ const Step* convert_vectors(Wave& wave, const Step& step) {
 
 const Step* accumulate_matrices(Wave& wave, const Step& step) {
   const MatrixType& type = matrix_type(wave, step.instruction->operands[4]);
+  const auto factors = wave.outer_factors.find(step.instruction->operands[4]);
+  if (factors != wave.outer_factors.end()) {
+    accumulate_by_wave(wave, step, factors->second, type);
+    return wave.after_writes(step);
+  }
   wave.active.for_each([&](std::uint32_t lane) {
     accumulate_to_buffer(wave, matrix_reference(wave, step, lane),
                          {type, wave.number(step.operands[4]).element(lane)});

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "devices/cpu/engine/atomic_order.h"
@@ -30,6 +31,12 @@ enum class Stop : std::uint8_t {
   WaitsForTurn,  // It needs the result of an atomic on a buffer.
   DelaysWrites,
   KeepsLooping,  // It has looped for a while, perhaps waiting on another wave.
+};
+
+// The vectors of an outer product, as Vectors has them for a whole wave.
+struct OuterFactors {
+  ComponentType type = ComponentType::F16;
+  std::array<Bytes, 2> vectors;
 };
 
 // One wave's state. It is used again for wave after wave.
@@ -83,6 +90,8 @@ struct Wave {
   std::vector<MatrixRegister> matrices;
   std::vector<MatrixRegister> array_matrices;
   Scratch lane_arrays;  // Lane after lane.
+  // By their product, if a matrix unit sums those of the wave.
+  std::map<program::ValueId, OuterFactors> outer_factors;
 };
 
 }  // namespace tilecheck::cpu

@@ -163,6 +163,12 @@ class Planted final : public Fault {
     deliver(pass(std::move(product)).result, result);
   }
 
+  // A fault acts on each thread's product.
+  bool sums_outer_products(const Caller& /*caller*/,
+                           const caps::ProductTypes& /*types*/) const override {
+    return false;
+  }
+
   void outer_product(const Caller& caller, MutableMatrix result, Vectors a, Vectors b) override {
     const Product product{call(Site::OuterProduct, caller, result.type), tile_of(a),
                           tile_of(b).transposed(), std::nullopt, blank(result)};

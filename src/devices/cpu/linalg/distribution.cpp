@@ -6,6 +6,44 @@
 #include "support/ids.h"
 
 namespace tilecheck::cpu {
+namespace {
+
+constexpr std::uint32_t kWarp = 32;
+constexpr std::uint32_t kFragmentSide = 8;
+
+bool applies(LaneMap map, const MatrixType& type, std::uint32_t threads) {
+  if (map != LaneMap::Fragments && map != LaneMap::TileColumns) return true;
+  const std::uint32_t side = map == LaneMap::Fragments ? kFragmentSide : threads;
+  return (map == LaneMap::TileColumns || threads == kWarp) && type.shape.rows % side == 0 &&
+         type.shape.columns % side == 0;
+}
+
+Coordinate in_fragments(const MatrixType& type, ElementIndex index) {
+  const bool is_b = type.use == MatrixUse::B;
+  const std::uint32_t tiles_across = (is_b ? type.shape.rows : type.shape.columns) / kFragmentSide;
+  const std::uint32_t nth_tile = index.index / 2;
+  const std::uint32_t inside = 2 * index.thread + index.index % 2;
+  const std::uint32_t line = nth_tile / tiles_across * kFragmentSide + inside / kFragmentSide;
+  const std::uint32_t along = nth_tile % tiles_across * kFragmentSide + inside % kFragmentSide;
+  return is_b ? Coordinate{along, line} : Coordinate{line, along};
+}
+
+Coordinate in_tile_columns(const MatrixType& type, ElementIndex index, std::uint32_t side) {
+  const std::uint32_t nth_tile = index.index / side;
+  const std::uint32_t tiles_across = type.shape.columns / side;
+  Coordinate inside{index.index % side, index.thread};
+  if (type.use == MatrixUse::B) std::swap(inside.row, inside.column);
+  return {nth_tile / tiles_across * side + inside.row,
+          nth_tile % tiles_across * side + inside.column};
+}
+
+}  // namespace
+
+Distribution::Distribution(const Choices& choices, const MatrixType& type, std::uint32_t threads)
+    : map_(applies(choices.lane_map, type, threads) ? choices.lane_map : LaneMap::RowBlocks),
+      duplicates_(choices.duplicate_elements),
+      type_(type),
+      threads_(threads) {}
 
 std::uint32_t Distribution::owned_before(std::uint32_t thread) const {
   const std::uint32_t elements = type_.shape.elements();
@@ -29,6 +67,11 @@ std::uint32_t Distribution::owned(std::uint32_t thread) const {
 std::uint32_t Distribution::element(ElementIndex index) const {
   if (map_ == LaneMap::Interleaved) return index.index * threads_ + index.thread;
   const Shape shape = type_.shape;
+  if (map_ == LaneMap::Fragments || map_ == LaneMap::TileColumns) {
+    const Coordinate at = map_ == LaneMap::Fragments ? in_fragments(type_, index)
+                                                     : in_tile_columns(type_, index, threads_);
+    return at.row * shape.columns + at.column;
+  }
   const std::uint32_t nth = owned_before(index.thread) + index.index;
   if (map_ == LaneMap::RowBlocks) return nth;
   if (map_ == LaneMap::ColumnBlocks) return nth % shape.rows * shape.columns + nth / shape.rows;

@@ -13,11 +13,7 @@ namespace tilecheck::cpu {
 // whose value the matrix operations see. With duplicates, a thread also holds the next one's.
 class Distribution {
  public:
-  Distribution(const Choices& choices, const MatrixType& type, std::uint32_t threads)
-      : map_(choices.lane_map),
-        duplicates_(choices.duplicate_elements),
-        type_(type),
-        threads_(threads) {}
+  Distribution(const Choices& choices, const MatrixType& type, std::uint32_t threads);
 
   std::uint32_t length(std::uint32_t thread) const;
 

@@ -8,7 +8,7 @@
 #include "devices/cpu/linalg/distribution.h"
 #include "devices/cpu/linalg/element_size.h"
 #include "devices/cpu/linalg/scratch.h"
-#include "devices/cpu/numeric/product.h"
+#include "devices/cpu/numeric/block_product.h"
 #include "spec/limits.h"
 #include "support/bytes.h"
 
@@ -48,11 +48,59 @@ void add_to_memory(Elements addend, Shape shape, const Place& place, const Choic
   write_elements(total.data, shape, place, choices);
 }
 
+void multiply_by(const MatrixUnit* unit, MutableElements result, Elements a, Elements b,
+                 const std::optional<Elements>& addend, ProductShape shape,
+                 const Arithmetic& arithmetic) {
+  if (unit == nullptr || !unit->adder) return multiply(result, a, b, addend, shape, arithmetic);
+  multiply_in_blocks(result, a, b, addend, shape, *unit->adder, arithmetic);
+}
+
+// An interpretation that names the matrix's type leaves it to the device to narrow the vector.
+ComponentType vector_type(const MatVecOperands& operands) {
+  const bool is_left_open = operands.interpretation == operands.matrix.type.component;
+  return is_left_open ? operands.input.type.component : operands.interpretation;
+}
+
+// A float vector is narrowed for an integer matrix, even if the interpretation does not ask for it.
+ComponentType multiplied_type(const MatVecOperands& operands, const MatrixUnit* unit,
+                              const Choices& choices) {
+  const ComponentType matrix = operands.matrix.type.component;
+  const ComponentType vector = vector_type(operands);
+  if (!is_float(vector) || (is_float(matrix) && (!is_fp8(matrix) || is_fp8(vector)))) {
+    return operands.interpretation;
+  }
+  if (unit != nullptr && unit->vector_operand) {
+    return unit->vector_operand == VectorOperand::Narrowed ? matrix : vector;
+  }
+  const bool narrows = !is_float(matrix) || choices.vector_operand == VectorOperand::Narrowed;
+  return narrows ? matrix : operands.interpretation;
+}
+
 Distribution distribution(const Choices& choices, const Caller& caller, const MatrixType& type) {
   return {choices, type, caller.threads(type.scope)};
 }
 
 }  // namespace
+
+const MatrixUnit* Operations::unit_of(const Caller& caller, const MatrixType& result, Matrix a,
+                                      Matrix b) const {
+  const ProductKind kind =
+      result.scope == MatrixScope::ThreadGroup ? ProductKind::ThreadGroup : ProductKind::Wave;
+  return unit_for(choices_.matrix_units,
+                  {kind, {a.type.component, b.type.component, result.component}, caller.wave_size});
+}
+
+const MatrixUnit* Operations::unit_of(const Caller& caller, ComponentType result,
+                                      const MatVecOperands& operands) const {
+  const caps::ProductTypes types{operands.matrix.type.component, vector_type(operands), result};
+  return unit_for(choices_.matrix_units, {ProductKind::Vector, types, caller.wave_size});
+}
+
+bool Operations::sums_outer_products(const Caller& caller, const caps::ProductTypes& types) const {
+  const MatrixUnit* unit =
+      unit_for(choices_.matrix_units, {ProductKind::Outer, types, caller.wave_size});
+  return unit != nullptr && unit->adder;
+}
 
 void Operations::load(const Caller& /*caller*/, MutableMatrix result, const Place& place) {
   const Shape shape = result.type.shape;
@@ -111,13 +159,13 @@ void Operations::cast(const Caller& /*caller*/, MutableMatrix result, Matrix sou
   write_elements(from.data, source.type.shape, by_columns, choices_);
 }
 
-void Operations::multiply(const Caller& /*caller*/, MutableMatrix result, Matrix a, Matrix b,
+void Operations::multiply(const Caller& caller, MutableMatrix result, Matrix a, Matrix b,
                           const std::optional<Matrix>& accumulator) {
   std::optional<Elements> addend;
   if (accumulator) addend.emplace(elements_of(*accumulator));
-  cpu::multiply({result.type.component, result.data}, elements_of(a), elements_of(b), addend,
-                {a.type.shape.rows, a.type.shape.columns, b.type.shape.columns},
-                choices_.arithmetic);
+  multiply_by(unit_of(caller, result.type, a, b), {result.type.component, result.data},
+              elements_of(a), elements_of(b), addend,
+              {a.type.shape.rows, a.type.shape.columns, b.type.shape.columns}, choices_.arithmetic);
 }
 
 void Operations::accumulate(const Caller& /*caller*/, MutableMatrix result, Matrix accumulator,
@@ -165,27 +213,36 @@ void Operations::set(const Caller& caller, MutableMatrix matrix, ElementIndex in
   }
 }
 
-void Operations::mat_vec(const Caller& /*caller*/, MutableVectors result,
+void Operations::mat_vec(const Caller& caller, MutableVectors result,
                          const MatVecOperands& operands) {
   const MatrixType& matrix = operands.matrix.type;
   const ProductShape shape{matrix.shape.rows, matrix.shape.columns, result.count};
-  // Floats are narrowed for an integer matrix, even if the interpretation does not ask for it.
-  const bool may_narrow = choices_.vector_operand == VectorOperand::Narrowed &&
-                          is_fp8(matrix.component) && !is_fp8(operands.interpretation);
-  const bool narrows =
-      is_float(operands.interpretation) && (!is_float(matrix.component) || may_narrow);
+  const MatrixUnit* unit = unit_of(caller, result.type.component, operands);
   const Elements input =
-      converted(narrows ? matrix.component : operands.interpretation, elements_of(operands.input),
+      converted(multiplied_type(operands, unit, choices_), elements_of(operands.input),
                 shape.b().elements(), choices_.arithmetic);
-  cpu::multiply({result.type.component, result.data}, elements_of(operands.matrix), input,
-                operands.bias ? std::optional(elements_of(*operands.bias)) : std::nullopt, shape,
-                choices_.arithmetic);
+  multiply_by(unit, {result.type.component, result.data}, elements_of(operands.matrix), input,
+              operands.bias ? std::optional(elements_of(*operands.bias)) : std::nullopt, shape,
+              choices_.arithmetic);
 }
 
-void Operations::outer_product(const Caller& /*caller*/, MutableMatrix result, Vectors a,
-                               Vectors b) {
-  cpu::multiply({result.type.component, result.data}, elements_of(a), elements_of(b), std::nullopt,
-                {a.type.length, 1, b.type.length}, choices_.arithmetic);
+void Operations::outer_product(const Caller& caller, MutableMatrix result, Vectors a, Vectors b) {
+  const ComponentType input = b.type.component;
+  const ProductShape shape{a.type.length, a.count, b.type.length};
+  Elements rows = elements_of(b);
+  const MatrixUnit* unit = nullptr;
+  if (shape.k > 1) {
+    thread_local Scratch scratch;
+    const std::size_t row = std::size_t{shape.n} * size_of(input);
+    const Memory memory{scratch.reserve(shape.k * row), shape.k * row};
+    write_elements(b.data, shape.b().transposed(), {memory, 0, row, MatrixLayout::ColMajor, input},
+                   choices_);
+    rows.data = memory.data;
+    unit = unit_for(choices_.matrix_units,
+                    {ProductKind::Outer, {input, input, result.type.component}, caller.wave_size});
+  }
+  multiply_by(unit, {result.type.component, result.data}, elements_of(a), rows, std::nullopt, shape,
+              choices_.arithmetic);
 }
 
 void Operations::convert_vectors(const Caller& /*caller*/, MutableVectors result, Vectors source) {

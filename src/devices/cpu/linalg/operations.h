@@ -17,6 +17,13 @@ class Operations {
   virtual ~Operations() = default;
 
   const Choices& choices() const { return choices_; }
+  // The unit that computes a product, or null.
+  const MatrixUnit* unit_of(const Caller& caller, const MatrixType& result, Matrix a,
+                            Matrix b) const;
+  const MatrixUnit* unit_of(const Caller& caller, ComponentType result,
+                            const MatVecOperands& operands) const;
+  // Whether a unit sums the outer products of a wave, before they are added to memory.
+  virtual bool sums_outer_products(const Caller& caller, const caps::ProductTypes& types) const;
 
   // A Thread matrix is loaded when it is first multiplied, and may be kept for later waves.
   virtual void load(const Caller& caller, MutableMatrix result, const Place& place);
@@ -41,6 +48,7 @@ class Operations {
                    const std::uint8_t* value);
 
   virtual void mat_vec(const Caller& caller, MutableVectors result, const MatVecOperands& operands);
+  // Of several threads only if `sums_outer_products`. It then gives the sum.
   virtual void outer_product(const Caller& caller, MutableMatrix result, Vectors a, Vectors b);
   // A packed result that ends within a word is padded with zeros afterwards.
   virtual void convert_vectors(const Caller& caller, MutableVectors result, Vectors source);

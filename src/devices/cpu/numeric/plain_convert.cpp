@@ -100,7 +100,7 @@ void convert(MutableElements to, Elements from, std::size_t count, const Arithme
   if (to.type == F64) return to_doubles(to.data, from, count, false);
 
   const Rounding rounding =
-      is_float(from.type) ? arithmetic.conversion_rounding : Rounding::NearestEven;
+      is_float(from.type) ? arithmetic.rounding_to(to.type) : Rounding::NearestEven;
   if (from.type == F64)
     return from_doubles(to, from.data, count, rounding, arithmetic.fp8_overflow);
 

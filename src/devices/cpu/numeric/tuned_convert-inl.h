@@ -95,7 +95,7 @@ inline bool try_convert(MutableElements to, Elements from, std::size_t count,
   using enum ComponentType;
   if (to.type == from.type) return false;
   const Rounding rounding =
-      is_float(from.type) ? arithmetic.conversion_rounding : Rounding::NearestEven;
+      is_float(from.type) ? arithmetic.rounding_to(to.type) : Rounding::NearestEven;
   const ElementwiseFunction widen = widening(from.type);
   const ElementwiseFunction narrow =
       from.type == I32 ? from_i32(to.type) : from_f32(to.type, rounding);
