@@ -1,1 +1,1 @@
-tilecheck_folder(USES devices/cpu OPTIMISED)
+tilecheck_folder(USES oracle devices/cpu OPTIMISED)

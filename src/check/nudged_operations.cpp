@@ -7,6 +7,7 @@
 
 #include "check/nudge.h"
 #include "devices/cpu/linalg/addressing.h"
+#include "oracle/aligned.h"
 #include "support/bytes.h"
 
 namespace tilecheck::check {
@@ -64,6 +65,16 @@ std::vector<Terms> terms_of_product(const Values& a, const Values& b, ProductSha
     }
   }
   return terms;
+}
+
+bool has_sign_bit(const Values& values) {
+  return std::ranges::any_of(values, [](double value) { return std::signbit(value); });
+}
+
+// What RDNA3 can lose for each term of an exact sum. An F16 sum rounds it away, unless it is zero.
+double unit_of_inversion(ComponentType type, std::uint64_t sum, const Terms& terms) {
+  if (type != ComponentType::F16) return ulp(type, terms.magnitude);
+  return to_double(type, sum) == 0 ? ulp(ComponentType::F32, terms.magnitude) : 0;
 }
 
 class NudgedOperations final : public cpu::Operations {
@@ -192,14 +203,20 @@ class NudgedOperations final : public cpu::Operations {
   void move_product(MutableElements result, Elements a, Elements b,
                     const std::optional<Elements>& addend, ProductShape shape) const {
     if (!is_float(result.type)) return;
-    std::vector<Terms> terms = terms_of_product(values_of(a, shape.a().elements()),
-                                                values_of(b, shape.b().elements()), shape);
-    if (addend) {
-      const Values addends = values_of(*addend, terms.size());
-      for (std::size_t i = 0; i < terms.size(); ++i) terms[i].add(addends[i]);
-    }
-    move_each(result, terms.size(), [&](std::size_t i, std::uint64_t /*bits*/) {
-      return nudge_.error_of_sum(result.type, terms[i]);
+    const Values left = values_of(a, shape.a().elements());
+    const Values right = values_of(b, shape.b().elements());
+    std::vector<Terms> terms = terms_of_product(left, right, shape);
+    const Values addends = addend ? values_of(*addend, terms.size()) : Values();
+    for (std::size_t i = 0; i < addends.size(); ++i) terms[i].add(addends[i]);
+    const auto alignment = oracle::alignment_bits(a.type, b.type, result.type);
+    const bool has_signs = has_sign_bit(left) || has_sign_bit(right) || has_sign_bit(addends);
+    move_each(result, terms.size(), [&](std::size_t i, std::uint64_t bits) {
+      const double error = nudge_.error_of_sum(result.type, terms[i]);
+      if (!alignment || !std::isnormal(terms[i].magnitude)) return error;
+      const double cut = std::ldexp(1.0, std::ilogb(terms[i].magnitude) - *alignment);
+      const double inverted = has_signs ? unit_of_inversion(result.type, bits, terms[i]) : 0;
+      const std::uint32_t count = std::min(terms[i].count + 1, nudge_.setting().reach);
+      return std::max(error, count * (cut > terms[i].unit ? std::max(cut, inverted) : inverted));
     });
   }
 

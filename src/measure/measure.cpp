@@ -106,8 +106,12 @@ class Measurer {
         cpu::make_device({.capabilities = found_.profile.capabilities, .choices = candidate}, {});
     Agreement agreement;
     for (const auto& [test_job, results] : runs) {
-      const auto ours = results_of(test_job, stand_in->run(test_job.job));
-      for (std::size_t i = 0; i < ours.size(); ++i) agreement.add(ours[i], results[i]);
+      try {
+        const auto ours = results_of(test_job, stand_in->run(test_job.job));
+        for (std::size_t i = 0; i < ours.size(); ++i) agreement.add(ours[i], results[i]);
+      } catch (const job::Declined&) {
+        continue;  // A table can say less than the device's answers did.
+      }
     }
     return agreement;
   }

@@ -128,6 +128,10 @@ class Runs(ArithmeticTest):
 
 
 class Compare(CompareTest):
+    def test_rdna3_differs_on_whole_numbers_by_rounding_only(self):
+        done = self.tilecheck("exec", GEMM.with_suffix(".yaml"), GEMM, "--compare", "cpu:amd-rdna3")
+        self.assertIn("near u0", done.stdout)
+
     def test_one_bit_is_a_finding_only_on_the_device_that_was_measured(self):
         profile = built_in("nvidia-ampere")
         profile["choices"] = built_in("nvidia-h100")["choices"]

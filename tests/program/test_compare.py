@@ -85,10 +85,12 @@ class Verdicts(CompareTest):
                 self.assertEqual(verdicts, ["more-than-rounding"])
 
     def test_where_sums_are_exact_the_least_difference_is_too_much(self):
-        whole = product(Min=-64, Max=64, WholeNumbers=True)
-        (output,) = self.outputs(whole, GEMM, "--fault", "accumulator-narrowed-to-f16", "--compare", "cpu", code=1)
-        self.assertEqual(output["verdict"], "more-than-rounding")
-        self.assertIn("which it does not change", output["reason"])
+        # With both signs, matrix hardware may lose the last bits even of an exact sum.
+        for least, words in (0, "which it does not change"), (-64, "which it moves by at most 0."):
+            whole = product(Min=least, Max=64, WholeNumbers=True)
+            (output,) = self.outputs(whole, GEMM, "--fault", "accumulator-narrowed-to-f16", "--compare", "cpu", code=1)
+            self.assertEqual(output["verdict"], "more-than-rounding")
+            self.assertIn(words, output["reason"])
 
     def test_ordinary_arithmetic_may_round_too(self):
         buffers = {"In": noise("Float32", 256 * 64, 1), "Out": {"Format": "Float32", "FillSize": 256}}
