@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <numeric>
 
 #include "devices/cpu/linalg/operations.h"
 #include "devices/cpu/numeric/block_product.h"
@@ -56,8 +57,8 @@ auto in_arithmetic(Member member) {
 
 // Two blocks, which take turns through K in runs of this length.
 std::vector<std::uint32_t> interleaved(std::uint32_t tile, std::uint32_t run) {
-  std::vector<std::uint32_t> order;
-  for (std::uint32_t k = 0; k < tile; ++k) order.push_back(k);
+  std::vector<std::uint32_t> order(tile);
+  std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::uint32_t k) { return std::pair(k / run % 2, k); });
   return order;
 }
