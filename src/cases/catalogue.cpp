@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "cases/data/offer.h"
 #include "cases/families/advertised.h"
 #include "cases/framework/case_builder.h"
 
@@ -11,6 +12,11 @@
 #define PART_OF(WHOLE, NAME)   \
   extern Cases NAME##_cases(); \
   if (is_wanted(#WHOLE)) extend(cases, NAME##_cases())
+
+// The same for a family that also covers its axes over what the device offers.
+#define FITTED(NAME)                       \
+  extern Cases NAME##_cases(const Offer&); \
+  if (is_wanted(#NAME)) extend(cases, NAME##_cases(offer))
 
 namespace tilecheck::cases {
 namespace {
@@ -28,6 +34,7 @@ std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised,
   const auto is_wanted = [&](const char* family) {
     return families.empty() || families.contains(family);
   };
+  const Offer offer(advertised);
   Cases cases;
   // What a device says.
   FAMILY(caps);
@@ -38,26 +45,26 @@ std::vector<Case> catalogue(const std::vector<caps::Configuration>& advertised,
 
   // Moving data, one operation at a time.
   FAMILY(ladder);
-  FAMILY(load_store);
-  FAMILY(bounds);
-  FAMILY(splat);
-  FAMILY(element);
+  FITTED(load_store);
+  FITTED(bounds);
+  FITTED(splat);
+  FITTED(element);
   FAMILY(accumulator_layout);
-  FAMILY(atomic);
+  FITTED(atomic);
   FAMILY(relaxed_start);
 
   // Arithmetic.
-  FAMILY(cast);
+  FITTED(cast);
   FAMILY(convert);
-  FAMILY(multiply);
-  FAMILY(accumulate);
-  FAMILY(matvec);
+  FITTED(multiply);
+  FITTED(accumulate);
+  FITTED(matvec);
   FAMILY(outer_product);
   FAMILY(layout_conversion);
   FAMILY(rounding);
 
   // Operations together.
-  FAMILY(control_flow);
+  FITTED(control_flow);
   FAMILY(divergence);
   PART_OF(application, gemm);
   PART_OF(application, network);

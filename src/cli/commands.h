@@ -12,6 +12,7 @@ Command devices_command();
 Command exec_command();
 Command export_command();
 Command faults_command();
+Command fuzz_command();
 Command help_command();
 Command inspect_command();
 Command list_command();
@@ -25,6 +26,7 @@ Command worker_command();
 // clang-format off
 inline constexpr std::array kCommands = {
     run_command,
+    fuzz_command,
     list_command,
     show_command,
     devices_command,

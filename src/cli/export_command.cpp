@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "cli/run_options.h"
 #include "cli/supervision.h"
 #include "reproducer/reproducer.h"
 #include "support/printable.h"
@@ -50,6 +51,7 @@ Command export_command() {
                   {"DIR", "", "The folder to write; no file in it is replaced", &options->folder,
                    true}},
       .run = [options] { return export_case(*options); }};
+  command.options.push_back(shrink_time_option(request.seconds_to_shrink));
   add_options(command, runner::options_of(request.run.cases));
   add_device_options(command, request.run.device);
   add_supervision_options(command, options->supervision);

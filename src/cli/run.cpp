@@ -45,6 +45,14 @@ ExitCode exit_code_of_coverage(const runner::Run& run) {
   return ExitCode::CouldNotRun;
 }
 
+Option shrink_time_option(double& seconds) {
+  return {"--shrink-time", "SECONDS", "Cut a failure down for this long at most (default: 60)",
+          [&seconds](const std::string& text) {
+            constexpr std::uint64_t kWeek = 604'800;
+            seconds = static_cast<double>(parse_whole_number(text, 0, kWeek));
+          }};
+}
+
 Command run_command() {
   const auto options = std::make_shared<RunOptions>();
   Command command{.name = "run",

@@ -5,11 +5,6 @@
 #include "worker/fields.h"
 
 namespace tilecheck::cli {
-namespace {
-
-constexpr const char* kWorkerFlag = "--as-worker";
-
-}  // namespace
 
 void add_supervision_options(Command& command, Supervision& supervision) {
   add_options(

@@ -9,6 +9,8 @@
 // and a hidden flag. A crash or a hang then ends in a message and the right exit code.
 namespace tilecheck::cli {
 
+inline constexpr const char* kWorkerFlag = "--as-worker";
+
 struct Supervision {
   double timeout_seconds = 300;
   bool is_worker = false;

@@ -41,9 +41,10 @@ void require_same_launch(const program::Program& compiled, const kernel::Kernel&
     throw job::DeviceFailure(
         Stage::Dxil, fmt::format("the DXIL does not fix the wave size at {}", kernel.wave_size));
   }
-  if (compiled.threads != std::array<std::uint32_t, 3>{kernel.group_size, 1, 1}) {
-    throw job::DeviceFailure(
-        Stage::Dxil, fmt::format("the DXIL does not have numthreads({}, 1, 1)", kernel.group_size));
+  if (compiled.threads != kernel.threads()) {
+    const auto [x, y, z] = kernel.threads();
+    throw job::DeviceFailure(Stage::Dxil,
+                             fmt::format("the DXIL does not have numthreads({}, {}, {})", x, y, z));
   }
 }
 

@@ -1,1 +1,1 @@
-tilecheck_folder(USES cases devices/cpu)
+tilecheck_folder(USES random devices/cpu)

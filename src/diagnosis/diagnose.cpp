@@ -1,11 +1,14 @@
 #include "diagnosis/diagnose.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
 
 #include "diagnosis/grouping.h"
 #include "diagnosis/replay.h"
+#include "random/random_cases.h"
 
 namespace tilecheck::diagnosis {
 namespace {
@@ -24,6 +27,7 @@ constexpr std::size_t kMostPassesReplayed = 24;
 struct Cause {
   Faults faults;
   Group failures;
+  bool is_too_broad = false;  // They would also break a case that passed.
 };
 
 // The causes of a failure, by number: none, one, or two that act together.
@@ -48,6 +52,12 @@ std::size_t size_of_output(const Finished& failure) {
   return size;
 }
 
+// A random kernel does more than a case of its size that was written by hand.
+std::tuple<bool, bool, std::size_t, std::string_view> smallness(const Finished& failure) {
+  return {!is_replayable(*failure.result), failure.parameter("operation") == random::kFamily,
+          size_of_output(failure), failure.test->name};
+}
+
 std::vector<Kind> kinds_of(const Group& failures) {
   std::map<std::array<std::string_view, 4>, Group> by_key;
   for (const Finished& failure : failures) {
@@ -57,10 +67,7 @@ std::vector<Kind> kinds_of(const Group& failures) {
   }
   std::vector<Kind> kinds;
   for (auto& [key, group] : by_key) {
-    std::ranges::sort(group, {}, [](const Finished& failure) {
-      return std::tuple(!is_replayable(*failure.result), size_of_output(failure),
-                        std::string_view(failure.test->name));
-    });
+    std::ranges::sort(group, {}, smallness);
     kinds.push_back({std::move(group)});
   }
   std::ranges::sort(kinds, std::greater{}, [](const Kind& kind) {
@@ -94,6 +101,9 @@ class FaultSearch {
  public:
   FaultSearch(const Group& run, const Setting& setting, const std::function<bool()>& stop)
       : stand_in_(setting), stop_(stop) {
+    for (const cpu::PlantedFault& fault : cpu::all_faults()) {
+      if (fault.name != setting.unknown_fault) known_.push_back(&fault);
+    }
     for (const Finished& finished : run) {
       (finished.result->status == Status::Pass ? passes_ : failures_).push_back(finished);
     }
@@ -104,15 +114,13 @@ class FaultSearch {
     replay_in_turns(kinds);
     for (Kind& kind : kinds) reconsider(kind);
     for (const Kind& kind : kinds) attribute(kind);
+    std::erase_if(causes_, [](const Cause& cause) { return cause.failures.empty(); });
+    for (Cause& cause : causes_) rule_out_by_passes(cause);
+    drop_doubtful_causes();
     std::vector<Diagnosis> diagnoses;
-    for (Cause& cause : causes_) {
-      if (cause.failures.empty()) continue;
-      rule_out_by_passes(cause);
-      diagnoses.push_back(diagnosis_of(cause));
-    }
-    for (Group& group : group_by_parameters(unexplained_, passes_)) {
-      diagnoses.push_back(diagnosis_of({.failures = std::move(group)}));
-    }
+    diagnoses.reserve(causes_.size());
+    for (const Cause& cause : causes_) diagnoses.push_back(diagnosis_of(cause));
+    for (const Group& group : groups_of(unexplained_)) diagnoses.push_back(unknown_bug(group));
     std::ranges::sort(diagnoses, std::greater{}, [](const Diagnosis& diagnosis) {
       return std::tuple(diagnosis.cases.size(), diagnosis.cases.front(), diagnosis.matches);
     });
@@ -172,13 +180,11 @@ class FaultSearch {
     if (kind.vain_searches == kMostVainSearchesOfAKind || vain_searches_ == kMostVainSearches) {
       return {};
     }
-    Faults every;
-    for (const cpu::PlantedFault& fault : cpu::all_faults()) every.push_back(&fault);
-    if (Faults found = reproducing(comparison, every); !found.empty()) {
+    if (Faults found = reproducing(comparison, known_); !found.empty()) {
       causes_.push_back({std::move(found)});
       return {causes_.size() - 1};
     }
-    if (search_for_a_second_cause(comparison, every)) return two_known_causes(comparison);
+    if (search_for_a_second_cause(comparison, known_)) return two_known_causes(comparison);
     ++kind.vain_searches;
     ++vain_searches_;
     return {};
@@ -226,23 +232,87 @@ class FaultSearch {
     }
   }
 
-  // A fault that would break a case that passed fits worse than one that would not. A driver's bug
-  // may be narrower than any planted fault, so the last of them is never ruled out.
+  // A fault that would break a case that passed is not the bug, though it may be akin to it.
   void rule_out_by_passes(Cause& cause) const {
-    if (cause.faults.size() == 1) return;
     for (const Finished& pass : nearest(passes_, cause.failures, kMostPassesReplayed)) {
-      if (cause.faults.size() == 1 || stopped()) return;
+      if (stopped()) return;
       const Faults broken = stand_in_.breaking(*pass.test, cause.faults);
-      if (broken.size() == cause.faults.size()) continue;
+      cause.is_too_broad = broken.size() == cause.faults.size();
+      if (cause.is_too_broad) return;
       std::erase_if(cause.faults, [&](const cpu::PlantedFault* fault) {
         return std::ranges::count(broken, fault) != 0;
       });
     }
   }
 
+  std::vector<Group> groups_of(const Group& failures) {
+    return group_by_suspects(failures, [&](const Finished& one) { return sites_for(one); });
+  }
+
+  cpu::Sites sites_for(const Finished& failure) {
+    const auto [entry, is_new] = sites_.try_emplace(failure.result);
+    if (is_new) entry->second = stand_in_.sites_of(failure);
+    return entry->second;
+  }
+
+  // An unknown bug gives the output of a known one in some of its cases. So a name is kept only if
+  // it explains most of the failures that seem to have one cause with its own.
+  void drop_doubtful_causes() {
+    constexpr std::size_t kExplainedForEachLeft = 10;
+    for (bool again = true; again;) {
+      const auto is_doubtful = [&](const Cause& cause) {
+        if (cause.is_too_broad) return true;
+        const auto akin = std::ranges::count_if(unexplained_, [&](const Finished& failure) {
+          return failure.result->stage == cause.failures.front().result->stage &&
+                 (failure.result->stage == Stage::Caps ||
+                  cause.faults.front()->sites.meet(sites_for(failure)));
+        });
+        return static_cast<std::size_t>(akin) * kExplainedForEachLeft > cause.failures.size();
+      };
+      const auto doubtful = std::ranges::find_if(causes_, is_doubtful);
+      again = doubtful != causes_.end();
+      if (again) dissolve(doubtful);
+    }
+  }
+
+  void dissolve(std::vector<Cause>::iterator cause) {
+    const Cause gone = std::move(*cause);
+    causes_.erase(cause);
+    for (const Finished& failure : gone.failures) {
+      if (!likenesses_.emplace(failure.result, gone.faults.front()).second) continue;
+      unexplained_.push_back(failure);
+    }
+  }
+
+  Diagnosis unknown_bug(const Group& failures) const {
+    Diagnosis diagnosis = diagnosis_of({.failures = failures});
+    const Finished& smallest = *std::ranges::min_element(failures, {}, smallness);
+    std::vector<std::string> lines;
+    if (smallest.result->stage != Stage::Caps && is_replayable(*smallest.result)) {
+      const std::string symptom = FailureReplay(smallest, stand_in_).symptom();
+      if (!symptom.empty()) lines.push_back("In the smallest, " + symptom);
+    }
+    std::map<std::string_view, std::size_t> counts;
+    for (const Finished& failure : failures) {
+      if (likenesses_.contains(failure.result)) ++counts[likenesses_.at(failure.result)->name];
+    }
+    const auto likest =
+        std::ranges::max_element(counts, {}, [](const auto& one) { return one.second; });
+    if (likest != counts.end() && 2 * likest->second > failures.size()) {
+      lines.push_back(
+          fmt::format("{} give the output of {}, but that fault does not fit the other results.",
+                      likest->second, likest->first));
+    }
+    for (const std::string& line : lines)
+      diagnosis.explanation += (diagnosis.explanation.empty() ? "" : "\n") + line;
+    return diagnosis;
+  }
+
   Diagnosis diagnosis_of(const Cause& cause) const {
     Diagnosis diagnosis{.summary = summarise(cause.failures, passes_)};
-    for (const Finished& failure : cause.failures) diagnosis.cases.push_back(failure.test->name);
+    Group failures = cause.failures;
+    std::ranges::sort(failures, {}, smallness);
+    for (const Finished& failure : failures) diagnosis.cases.push_back(failure.test->name);
     for (const cpu::PlantedFault* fault : cause.faults) {
       if (!diagnosis.matches.empty()) diagnosis.explanation += '\n';
       diagnosis.explanation += fault->description;
@@ -253,10 +323,14 @@ class FaultSearch {
 
   StandIn stand_in_;
   const std::function<bool()>& stop_;
+  Faults known_;
   Group passes_;
   Group failures_;
   std::vector<Cause> causes_;
   Group unexplained_;
+  std::map<const cases::Result*, cpu::Sites> sites_;
+  // The fault that gave a failure's output, if its name was dropped.
+  std::map<const cases::Result*, const cpu::PlantedFault*> likenesses_;
   std::size_t vain_searches_ = 0;
 };
 

@@ -6,8 +6,10 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <variant>
 
 #include "cases/framework/rule.h"
+#include "support/ids.h"
 
 namespace tilecheck::diagnosis {
 namespace {
@@ -16,76 +18,45 @@ using Values = std::set<std::string>;
 
 constexpr std::size_t kMostValuesNamed = 3;
 
-// A case, with its parameters and the rules that it checks as small sorted numbers.
-struct Marked {
-  Finished finished;
-  std::vector<std::size_t> marks;
+// What a bug may be in: an operation, or a rule that several operations share.
+using Suspect = std::variant<cpu::Site, cases::Rule>;
 
-  bool has(std::size_t mark) const { return std::binary_search(marks.begin(), marks.end(), mark); }
-};
-
-using Members = std::vector<const Marked*>;
-
-class Marker {
- public:
-  std::vector<Marked> mark(const Group& group) {
-    std::vector<Marked> all;
-    for (const Finished& finished : group) {
-      std::vector<std::size_t> marks;
-      marks.reserve(finished.test->parameters.size() + finished.test->rules.size());
-      for (const auto& [key, value] : finished.test->parameters) marks.push_back(id(key, value));
-      for (const cases::Rule rule : finished.test->rules) {
-        marks.push_back(id("rule", text_of(rule).name));
-      }
-      std::sort(marks.begin(), marks.end());
-      all.push_back({finished, std::move(marks)});
-    }
-    return all;
+// Nearly every case loads from and stores to a buffer, so that tells nothing.
+std::vector<Suspect> suspects_of(const Finished& failure, cpu::Sites sites) {
+  using enum cases::Rule;
+  std::vector<Suspect> found;
+  for (auto number = index_of(cpu::Site::AccumulateStore); number < index_of(cpu::Site::Queries);
+       ++number) {
+    if (const auto site = static_cast<cpu::Site>(number); sites.meet(site))
+      found.emplace_back(site);
   }
-
-  std::size_t count() const { return ids_.size(); }
-
- private:
-  std::size_t id(std::string_view key, std::string_view value) {
-    return ids_.try_emplace({key, value}, ids_.size()).first->second;
+  for (const cases::Rule rule : {LoadBounds, StoreBounds, IntegerToInteger, IntegerToFloat,
+                                 FloatToInteger, FloatToFloat, Fp8Formats}) {
+    if (std::ranges::count(failure.test->rules, rule) != 0) found.emplace_back(rule);
   }
-
-  std::map<std::pair<std::string_view, std::string_view>, std::size_t> ids_;
-};
-
-// Many failures count for a group, and passes among them count more strongly against it.
-double merit(std::size_t failures, std::size_t passes) {
-  if (failures == 0) return 0;
-  const double purity = static_cast<double>(failures) / static_cast<double>(failures + passes);
-  return static_cast<double>(failures) * purity;
+  return found;
 }
 
-std::vector<std::size_t> count_marks(const Members& members, std::size_t mark_count) {
-  std::vector<std::size_t> counts(mark_count);
-  for (const Marked* member : members) {
-    for (const std::size_t mark : member->marks) ++counts[mark];
-  }
-  return counts;
-}
+using Members = std::vector<std::pair<Finished, std::vector<Suspect>>>;
 
-// Demands one more mark for as long as that makes the group better.
-Members best_group(Members failures, Members passes, std::size_t mark_count) {
-  for (;;) {
-    const std::vector<std::size_t> failing = count_marks(failures, mark_count);
-    const std::vector<std::size_t> passing = count_marks(passes, mark_count);
-    double best_merit = merit(failures.size(), passes.size());
-    std::optional<std::size_t> best;
-    for (std::size_t mark = 0; mark < mark_count; ++mark) {
-      if (const double with = merit(failing[mark], passing[mark]); with > best_merit) {
-        best_merit = with;
-        best = mark;
-      }
-    }
-    if (!best) return failures;
-    const auto lacks_it = [&](const Marked* member) { return !member->has(*best); };
-    std::erase_if(failures, lacks_it);
-    std::erase_if(passes, lacks_it);
+// Takes out those that share the commonest suspect. If a failure has none, plain loads or stores go
+// wrong, and that would explain them all.
+Group take_group(Members& left) {
+  std::map<Suspect, std::size_t> counts;
+  bool takes_all = false;
+  for (const auto& [failure, suspects] : left) {
+    takes_all = takes_all || suspects.empty();
+    for (const Suspect& suspect : suspects) ++counts[suspect];
   }
+  const auto commonest =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  Group group;
+  std::erase_if(left, [&](const Members::value_type& member) {
+    const bool belongs = takes_all || std::ranges::count(member.second, commonest->first) != 0;
+    if (belongs) group.push_back(member.first);
+    return belongs;
+  });
+  return group;
 }
 
 // None unless every case has the parameter.
@@ -166,25 +137,16 @@ std::string manner_of(const cases::Result& result) {
 
 }  // namespace
 
-std::vector<Group> group_by_parameters(const Group& failures, const Group& passes) {
-  Marker marker;
-  const std::vector<Marked> marked_failures = marker.mark(failures);
-  const std::vector<Marked> marked_passes = marker.mark(passes);
-  Members passing;
-  for (const Marked& pass : marked_passes) passing.push_back(&pass);
+std::vector<Group> group_by_suspects(const Group& failures,
+                                     const std::function<cpu::Sites(const Finished&)>& sites_of) {
   std::map<std::string, Members> by_manner;
-  for (const Marked& failure : marked_failures) {
-    by_manner[manner_of(*failure.finished.result)].push_back(&failure);
+  for (const Finished& failure : failures) {
+    by_manner[manner_of(*failure.result)].emplace_back(failure,
+                                                       suspects_of(failure, sites_of(failure)));
   }
-
   std::vector<Group> groups;
   for (auto& [manner, left] : by_manner) {
-    while (!left.empty()) {
-      const Members best = best_group(left, passing, marker.count());
-      Group& group = groups.emplace_back();
-      for (const Marked* member : best) group.push_back(member->finished);
-      std::erase_if(left, [&](const Marked* one) { return std::ranges::binary_search(best, one); });
-    }
+    while (!left.empty()) groups.push_back(take_group(left));
   }
   return groups;
 }

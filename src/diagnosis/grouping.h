@@ -1,16 +1,19 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "devices/cpu/faults/sites.h"
 #include "diagnosis/finished.h"
 
 // What failures have in common, going by their parameters and by the cases that passed.
 namespace tilecheck::diagnosis {
 
-// Splits failures into few groups, each marked by parameters that few passing cases have. Failures
-// of different stages never share a group.
-std::vector<Group> group_by_parameters(const Group& failures, const Group& passes);
+// Splits failures into the fewest groups that each share an operation, or a rule of conversion or
+// of bounds. Failures of different stages never share a group.
+std::vector<Group> group_by_suspects(const Group& failures,
+                                     const std::function<cpu::Sites(const Finished&)>& sites_of);
 
 // "operation multiply, type i8 or u8; only at wave size 64". It leaves out what every passing case
 // of the same operations has too.

@@ -5,6 +5,7 @@
 
 #include "devices/cpu/device.h"
 #include "diagnosis/adders.h"
+#include "diagnosis/symptom.h"
 #include "support/add_once.h"
 #include "support/error.h"
 
@@ -79,6 +80,14 @@ cases::TestJob StandIn::test_job(const cases::Case& test, cases::Launch launch) 
   return test_job_at(test, launch, options_.seed, &capabilities);
 }
 
+cpu::Sites StandIn::sites_of(const Finished& failure) const {
+  if (!failure.result->evidence) return {};
+  const caps::TableCapabilities capabilities(profiles_.front().capabilities);
+  const std::vector<cases::PlannedLaunch> launches = plan_launches(
+      *failure.test, capabilities, {.wave_size = failure.result->evidence->launch.wave_size});
+  return launches.empty() ? cpu::Sites{} : cpu::sites_of(launches.front().shader->program);
+}
+
 std::optional<Output> StandIn::run(const cases::TestJob& test_job, const Faults& faults,
                                    const cpu::Choices& choices) const {
   for (cpu::Profile profile : profiles_) {
@@ -112,7 +121,20 @@ FailureReplay::FailureReplay(const Finished& failure, const StandIn& stand_in)
     : failure_(failure), stand_in_(stand_in) {
   if (failure.result->stage == Stage::Caps) return;
   const cases::Evidence& evidence = *failure.result->evidence;
-  test_job_ = stand_in.test_job(*failure.test, evidence.launch);
+  try {
+    test_job_ = stand_in.test_job(*failure.test, evidence.launch);
+  } catch (const Unavailable&) {
+    is_lost_ = true;
+    return;
+  }
+  // A random kernel is another if the device's table says less than its answers did.
+  is_lost_ =
+      !evidence.buffers.empty() &&
+      std::ranges::any_of(test_job_->expectation.buffers, [&](const oracle::ExpectedBuffer& one) {
+        return one.buffer >= evidence.buffers.size() ||
+               evidence.buffers[one.buffer].size() < one.initial.size();
+      });
+  if (is_lost_) return;
   sites_ = cpu::sites_of(dispatch_of(*test_job_).shader->program);
   if (evidence.buffers.empty()) return;
 
@@ -125,8 +147,12 @@ FailureReplay::FailureReplay(const Finished& failure, const StandIn& stand_in)
   if (!wrong_where_unique) verdict_ = judge(test_job_->expectation, evidence.buffers);
 }
 
+std::string FailureReplay::symptom() const {
+  return legal_.empty() ? "" : symptom_of(*test_job_, failure_.result->evidence->buffers);
+}
+
 bool FailureReplay::concerns(const cpu::PlantedFault& fault) const {
-  if (is_fatal(fault)) return false;
+  if (is_fatal(fault) || is_lost_) return false;
   return test_job_ ? fault.sites.meet(sites_) : fault.sites.meet(cpu::Site::Queries);
 }
 

@@ -37,6 +37,8 @@ class StandIn {
   explicit StandIn(const Setting& setting);
 
   cases::TestJob test_job(const cases::Case& test, cases::Launch launch) const;
+  // The operations of the failure's shader. None for a wrong answer to a query.
+  cpu::Sites sites_of(const Finished& failure) const;
   // With the device's capabilities or, where their table falls short, those of `reference`.
   std::optional<Output> run(const cases::TestJob& test_job, const Faults& faults,
                             const cpu::Choices& choices = {}) const;
@@ -58,6 +60,8 @@ class FailureReplay {
  public:
   FailureReplay(const Finished& failure, const StandIn& stand_in);
 
+  // See symptom_of.
+  std::string symptom() const;
   // Whether the fault has any bearing on the case.
   bool concerns(const cpu::PlantedFault& fault) const;
   // Whether these faults, planted together, give the output that was observed.
@@ -69,6 +73,7 @@ class FailureReplay {
   Finished failure_;
   const StandIn& stand_in_;
   std::optional<cases::TestJob> test_job_;  // None for a wrong answer to a query.
+  bool is_lost_ = false;                    // Its job could not be made again.
   cpu::Sites sites_;
   std::vector<oracle::LegalBytes> legal_;  // In the order of the expectation's buffers.
   // Kept only if every byte that has one legal value has that value.

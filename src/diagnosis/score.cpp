@@ -5,6 +5,8 @@
 #include <future>
 #include <map>
 
+#include "caps/rules.h"
+#include "random/random_cases.h"
 #include "spec/limits.h"
 #include "support/random.h"
 
@@ -17,7 +19,13 @@ using cases::Status;
 // The faults that still need catches are fixed for this many cases, which threads share.
 constexpr std::size_t kBatch = 16;
 
+constexpr std::size_t kPatience = 1000;  // Cases.
+
 enum class WaveSizes : std::uint8_t { One, All };
+
+bool is_random(const Case& test) {
+  return Finished{&test}.parameter("operation") == random::kFamily;
+}
 
 // One case of each operation, then a second of each, so that most faults are done with early.
 std::vector<const Case*> in_turns(std::span<const Case* const> tests) {
@@ -27,7 +35,9 @@ std::vector<const Case*> in_turns(std::span<const Case* const> tests) {
   std::multimap<std::size_t, const Case*> by_turn;
   for (auto& [operation, alike] : by_operation) {
     std::ranges::sort(alike, {}, [](const Case* test) { return stable_hash(test->name); });
-    for (std::size_t turn = 0; turn < alike.size(); ++turn) by_turn.emplace(turn, alike[turn]);
+    // Random kernels stand for many operations, and only they catch a compiler's faults.
+    const std::size_t in_a_turn = operation == random::kFamily ? 8 : 1;
+    for (std::size_t i = 0; i < alike.size(); ++i) by_turn.emplace(i / in_a_turn, alike[i]);
   }
   std::vector<const Case*> ordered;
   ordered.reserve(tests.size());
@@ -40,7 +50,8 @@ using Verdicts = std::map<const cpu::PlantedFault*, std::optional<cases::Result>
 
 class FaultScorer {
  public:
-  explicit FaultScorer(std::uint64_t seed) : options_{.seed = seed} {}
+  explicit FaultScorer(const Scoring& scoring)
+      : options_{.seed = scoring.seed}, profile_(scoring.profile) {}
 
   Verdicts examine(const Case& test, const Faults& faults, WaveSizes sizes) const {
     Verdicts verdicts;
@@ -58,7 +69,8 @@ class FaultScorer {
  private:
   std::vector<cases::PlannedLaunch> runnable(const Case& test, WaveSizes sizes) const {
     cases::CaseOptions options = options_;
-    if (sizes == WaveSizes::One) {
+    // A random kernel has but one wave size.
+    if (sizes == WaveSizes::One && !is_random(test)) {
       options.wave_size = kWaveSizes.at(stable_hash(test.name) % kWaveSizes.size());
     }
     std::vector<cases::PlannedLaunch> launches = plan_launches(test, capabilities_, options);
@@ -103,7 +115,7 @@ class FaultScorer {
   }
 
   cases::CaseOptions options_;
-  cpu::Profile profile_ = cpu::load_profile("reference");
+  cpu::Profile profile_;
   caps::TableCapabilities capabilities_{profile_.capabilities};
 };
 
@@ -125,28 +137,32 @@ std::vector<Verdicts> examine_batch(const FaultScorer& examiner, std::span<const
   return verdicts;
 }
 
-void record(Scorecard& card, const Case* test, Verdicts& verdicts) {
+void record(Scorecard& card, const Case* test, Verdicts& verdicts, std::size_t enough) {
   const auto verdict = verdicts.find(card.fault);
   if (verdict == verdicts.end()) return;
   if (!verdict->second) {
     card.misses.push_back(test);
-  } else if (card.catches.size() < kEnoughCatches) {
+  } else if (card.catches.size() < enough) {
     card.catches.push_back({test, std::move(*verdict->second)});
   }
 }
 
 void fill(const std::vector<Scorecard*>& cards, const FaultScorer& examiner,
-          std::span<const Case* const> tests, WaveSizes sizes, unsigned threads) {
+          std::span<const Case* const> tests, WaveSizes sizes, const Scoring& scoring) {
   for (std::size_t first = 0; first < tests.size(); first += kBatch) {
     Faults open;
     for (const Scorecard* card : cards) {
-      if (card->catches.size() < kEnoughCatches) open.push_back(card->fault);
+      // Few cases catch a rewrite, and the search for more would go through all the others.
+      const bool is_done =
+          card->catches.size() >= scoring.enough_catches ||
+          (is_rewrite(*card->fault) && !card->catches.empty() && first > kPatience);
+      if (!is_done) open.push_back(card->fault);
     }
     if (open.empty()) return;
     const auto batch = tests.subspan(first, std::min(kBatch, tests.size() - first));
-    std::vector<Verdicts> verdicts = examine_batch(examiner, batch, open, sizes, threads);
+    std::vector<Verdicts> verdicts = examine_batch(examiner, batch, open, sizes, scoring.threads);
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      for (Scorecard* card : cards) record(*card, batch[i], verdicts[i]);
+      for (Scorecard* card : cards) record(*card, batch[i], verdicts[i], scoring.enough_catches);
     }
   }
 }
@@ -154,8 +170,8 @@ void fill(const std::vector<Scorecard*>& cards, const FaultScorer& examiner,
 }  // namespace
 
 std::vector<Scorecard> score(const Faults& faults, std::span<const Case* const> tests,
-                             std::uint64_t seed, unsigned threads) {
-  const FaultScorer examiner(seed);
+                             const Scoring& scoring) {
+  const FaultScorer examiner(scoring);
   const std::vector<const Case*> ordered = in_turns(tests);
   std::vector<Scorecard> cards;
   for (const cpu::PlantedFault* fault : faults) cards.push_back({fault});
@@ -164,21 +180,25 @@ std::vector<Scorecard> score(const Faults& faults, std::span<const Case* const> 
   for (Scorecard& card : cards) open.push_back(&card);
 
   // One wave size for each case is enough for nearly every fault.
-  fill(open, examiner, ordered, WaveSizes::One, threads);
-  std::erase_if(open,
-                [](Scorecard* card) { return is_fatal(*card->fault) || !card->catches.empty(); });
+  fill(open, examiner, ordered, WaveSizes::One, scoring);
+  const bool has_one_size = caps::wave_sizes_of(scoring.profile.capabilities.limits).size() == 1;
+  std::erase_if(open, [&](Scorecard* card) {
+    return has_one_size || is_fatal(*card->fault) || !card->catches.empty();
+  });
   for (Scorecard* card : open) card->misses.clear();
-  fill(open, examiner, ordered, WaveSizes::All, threads);
+  fill(open, examiner, ordered, WaveSizes::All, scoring);
   return cards;
 }
 
-std::vector<std::string> diagnose(const Scorecard& scorecard, std::uint64_t seed) {
+std::vector<Diagnosis> diagnose(const Scorecard& scorecard, const Scoring& scoring,
+                                Knowledge knowledge) {
   const cases::Result pass;
   Group run;
   for (const auto& [test, result] : scorecard.catches) run.push_back({test, &result});
   for (const Case* test : scorecard.misses) run.push_back({test, &pass});
-  const std::vector<Diagnosis> found = diagnose(run, Setting{.seed = seed});
-  return found.empty() ? std::vector<std::string>{} : found.front().matches;
+  Setting setting{scoring.seed, scoring.profile.capabilities, scoring.profile.choices.matrix_units};
+  if (knowledge == Knowledge::AllOtherFaults) setting.unknown_fault = scorecard.fault->name;
+  return diagnose(run, setting);
 }
 
 }  // namespace tilecheck::diagnosis

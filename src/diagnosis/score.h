@@ -7,10 +7,15 @@
 
 #include "diagnosis/replay.h"
 
-// Tests the suite: which cases catch each planted fault, on the profile `reference`.
+// Tests the suite: which cases catch each planted fault, on one profile.
 namespace tilecheck::diagnosis {
 
-inline constexpr std::size_t kEnoughCatches = 5;
+struct Scoring {
+  cpu::Profile profile;
+  std::uint64_t seed = 1;
+  unsigned threads = 1;
+  std::size_t enough_catches = 5;
+};
 
 struct Catch {
   const cases::Case* test = nullptr;
@@ -28,9 +33,12 @@ struct Scorecard {
 
 // The result does not depend on the number of threads.
 std::vector<Scorecard> score(const Faults& faults, std::span<const cases::Case* const> tests,
-                             std::uint64_t seed, unsigned threads);
+                             const Scoring& scoring);
 
-// What the diagnosis of a run of the scorecard's cases would name for its largest group.
-std::vector<std::string> diagnose(const Scorecard& scorecard, std::uint64_t seed);
+enum class Knowledge : std::uint8_t { AllFaults, AllOtherFaults };
+
+// The diagnosis of a run of the scorecard's cases.
+std::vector<Diagnosis> diagnose(const Scorecard& scorecard, const Scoring& scoring,
+                                Knowledge knowledge);
 
 }  // namespace tilecheck::diagnosis

@@ -112,10 +112,12 @@ const Place& Builder::used_place(const Place& place, const MatrixType& matrix,
   return place;  // NOLINT(bugprone-return-const-ref-from-parameter): callers copy it at once.
 }
 
-Block Builder::nested(const std::function<void()>& body) {
+Block Builder::nested(Nest nest, const std::function<void()>& body) {
   const std::size_t outer = access_.size();
   open_blocks_.emplace_back();
+  nests_.push_back(nest);
   if (body) body();
+  nests_.pop_back();
   Block block = std::move(open_blocks_.back());
   open_blocks_.pop_back();
   for (std::size_t i = outer; i < access_.size(); ++i) access_[i] = Access::OutOfScope;
@@ -124,7 +126,10 @@ Block Builder::nested(const std::function<void()>& body) {
 
 void Builder::add(Statement statement) {
   require(!open_blocks_.empty(), "the kernel is finished");
-  open_blocks_.back().push_back(std::move(statement));
+  Block& block = open_blocks_.back();
+  require(block.empty() || !std::holds_alternative<Jump>(block.back().action),
+          "nothing follows a jump");
+  block.push_back(std::move(statement));
 }
 
 template <typename Action, typename... Operands>
@@ -160,6 +165,15 @@ SharedId Builder::shared_array(SharedArray array) {
   return id;
 }
 
+void Builder::shape_group(std::uint32_t height, std::uint32_t depth) {
+  constexpr std::uint32_t kMaxDepth = 64;
+  require(height > 0 && depth > 0 && depth <= kMaxDepth &&
+              kernel_.group_size % (std::uint64_t{height} * depth) == 0,
+          "a group is a whole number of threads wide, and at most 64 deep");
+  kernel_.group_height = height;
+  kernel_.group_depth = depth;
+}
+
 void Builder::need_sign_operands() {
   kernel_.needs_sign_operands = true;
 }
@@ -182,14 +196,14 @@ void Builder::assign(const Expr& variable, const Expr& value) {
 void Builder::when(const Expr& condition, const std::function<void()>& then,
                    const std::function<void()>& otherwise) {
   require(used(condition).type() == Type{Bool{}}, "a condition is a Bool");
-  add({If{condition, nested(then), nested(otherwise)}});
+  add({If{condition, nested(Nest::Then, then), nested(Nest::Else, otherwise)}});
 }
 
 void Builder::loop(std::string_view counter, const Expr& first, const Expr& end, const Expr& step,
                    const std::function<void(const Expr& counter)>& body) {
   require(constant_value(step) != 0.0, "a loop's step is not 0");
   For loop{{}, used_index(first), used_index(end), used_index(step), {}};
-  loop.body = nested([&] {
+  loop.body = nested(Nest::Loop, [&] {
     loop.counter = new_variable(counter, kU32);
     access_.back() = Access::Counter;
     body(read(loop.counter));
@@ -197,8 +211,36 @@ void Builder::loop(std::string_view counter, const Expr& first, const Expr& end,
   add({std::move(loop)});
 }
 
-void Builder::barrier() {
-  add({Barrier{}});
+void Builder::choose(const Expr& selector, const std::vector<std::uint32_t>& values,
+                     const std::function<void(std::size_t arm)>& body) {
+  Switch choice{used_index(selector), {}, {}};
+  for (const std::uint32_t value : values) {
+    require(std::ranges::count(values, value) == 1, "the cases of a switch differ");
+    Block arm = nested(Nest::Case, [&] { body(choice.cases.size()); });
+    choice.cases.push_back({value, std::move(arm)});
+  }
+  choice.otherwise = nested(Nest::Default, [&] { body(values.size()); });
+  add({std::move(choice)});
+}
+
+void Builder::jump(Exit exit) {
+  require(!nests_.empty() && (nests_.back() == Nest::Then || nests_.back() == Nest::Case),
+          "a jump ends the first arm of an if, or a case");
+  const auto loop = std::find(nests_.rbegin(), nests_.rend(), Nest::Loop);
+  require(exit == Exit::Return || loop != nests_.rend(), "break and continue need a loop");
+  const auto is_switch = [](Nest nest) { return nest == Nest::Case || nest == Nest::Default; };
+  require(exit != Exit::Break || std::none_of(nests_.rbegin(), loop, is_switch),
+          "HLSL cannot break out of a loop from within a switch");
+  add({Jump{exit}});
+}
+
+void Builder::barrier(BarrierMemory memory) {
+  add({Barrier{memory}});
+}
+
+Expr Builder::wave_call(std::string_view name, WaveFunction function, const Expr& value,
+                        const Expr& lane) {
+  return define<WaveCall>(name, kU32, function, used_index(value), used_index(lane));
 }
 
 Expr Builder::wave_active_sum(std::string_view name, const Expr& value) {

@@ -22,6 +22,7 @@ class Builder {
   BufferId read_only_buffer(std::string_view name);
   BufferId writable_buffer(std::string_view name);
   SharedId shared_array(SharedArray array);
+  void shape_group(std::uint32_t height, std::uint32_t depth);
   void need_bounds_checks();
   void need_sign_operands();
 
@@ -31,7 +32,13 @@ class Builder {
             const std::function<void()>& otherwise = {});
   void loop(std::string_view counter, const Expr& first, const Expr& end, const Expr& step,
             const std::function<void(const Expr& counter)>& body);
-  void barrier();
+  // `body` is given the place of each value in turn, and then their number for the default.
+  void choose(const Expr& selector, const std::vector<std::uint32_t>& values,
+              const std::function<void(std::size_t arm)>& body);
+  void jump(Exit exit);
+  void barrier(BarrierMemory memory = BarrierMemory::All);
+  Expr wave_call(std::string_view name, WaveFunction function, const Expr& value,
+                 const Expr& lane = 0);
   Expr wave_active_sum(std::string_view name, const Expr& value);
   Expr wave_read_lane_first(std::string_view name, const Expr& value);
 
@@ -76,7 +83,8 @@ class Builder {
   BufferId used_buffer(BufferId buffer, bool writes) const;
   const Place& used_place(const Place& place, const MatrixType& matrix, ComponentType in_memory,
                           bool writes) const;
-  Block nested(const std::function<void()>& body);
+  enum class Nest : std::uint8_t { Then, Else, Loop, Case, Default };
+  Block nested(Nest nest, const std::function<void()>& body);
   void add(Statement statement);
   // Adds Action{a new variable, operands...}.
   template <typename Action, typename... Operands>
@@ -86,6 +94,7 @@ class Builder {
 
   Kernel kernel_;
   std::vector<Block> open_blocks_;
+  std::vector<Nest> nests_;     // Of all open blocks but the first.
   std::vector<Access> access_;  // By variable.
   std::vector<std::string> names_;
 };

@@ -170,4 +170,27 @@ Expr element(const Expr& vector, const Expr& index) {
   return operation(Operator::Element, type.component, {vector, index});
 }
 
+Expr with_operands(const Expr& whole, const std::vector<Expr>& operands) {
+  using enum Operator;
+  const Operator op = std::get<Operation>(whole.node().term).op;
+  const Expr& first = operands.at(0);
+  switch (op) {
+    case Remainder:
+    case Xor:
+    case ShiftLeft:
+    case ShiftRight: return integer_arithmetic(op, first, operands.at(1));
+    case And:
+    case Or: return logic(op, first, operands.at(1));
+    case Equal:
+    case NotEqual:
+    case Less:
+    case LessEqual: return comparison(op, first, operands.at(1));
+    case Select: return select(first, operands.at(1), operands.at(2));
+    case NativeCast: return native_cast(*component_of(whole.type()), first);
+    case Broadcast: return broadcast(first, require_vector(whole).length);
+    case Element: return element(first, operands.at(1));
+    default: return arithmetic(op, first, operands.at(1));
+  }
+}
+
 }  // namespace tilecheck::kernel

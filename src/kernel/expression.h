@@ -19,15 +19,18 @@ using Type = std::variant<Bool, ComponentType, VectorType, MatrixType>;
 enum class VariableId : std::uint32_t {};
 enum class ParameterId : std::uint32_t {};
 
-// All are U32. Groups and dispatches have one dimension.
+// All are U32. A dispatch has one dimension.
 enum class Builtin : std::uint8_t {
   GroupIndex,  // The thread's number in its group.
   GroupId,
-  DispatchThreadId,
+  DispatchThreadId,  // Its x, which numbers all threads only if groups have one dimension.
   GroupWaveIndex,
   GroupWaveCount,
   LaneIndex,
   LaneCount,
+  ThreadX,  // The thread's place in its group.
+  ThreadY,
+  ThreadZ,
 };
 
 // Arithmetic applies to native scalars and, element by element, to native vectors.
@@ -107,5 +110,7 @@ Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false);
 Expr native_cast(ComponentType to, const Expr& value);
 Expr broadcast(const Expr& scalar, std::uint32_t length);
 Expr element(const Expr& vector, const Expr& index);
+// The operation of `whole`, on other operands.
+Expr with_operands(const Expr& whole, const std::vector<Expr>& operands);
 
 }  // namespace tilecheck::kernel

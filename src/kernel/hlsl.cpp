@@ -140,10 +140,11 @@ class Writer {
     }
     return fmt::format(
         "// dxc -T cs_6_10 -enable-16bit-types{}\n#include <dx/linalg.h>\n"
-        "using namespace dx::linalg;\n\n{}{}{}{}[WaveSize({})]\n[numthreads({}, 1, 1)]\n"
+        "using namespace dx::linalg;\n\n{}{}{}{}[WaveSize({})]\n[numthreads({}, {}, {})]\n"
         "void main({}) {{\n{}}}\n",
         dialect_ == Dialect::Preview ? " -I inc/hlsl" : "", buffers(), parameters(),
-        shared_arrays(), matrix_types(), kernel_.wave_size, kernel_.group_size, inputs, body_);
+        shared_arrays(), matrix_types(), kernel_.wave_size, kernel_.threads()[0],
+        kernel_.group_height, kernel_.group_depth, inputs, body_);
   }
 
  private:
@@ -213,7 +214,10 @@ class Writer {
       case Builtin::GroupWaveIndex: return "GetGroupWaveIndex()";
       case Builtin::GroupWaveCount: return "GetGroupWaveCount()";
       case Builtin::LaneIndex: return "WaveGetLaneIndex()";
-      default: return "WaveGetLaneCount()";
+      case Builtin::LaneCount: return "WaveGetLaneCount()";
+      default:
+        inputs_.insert("uint3 InGroup : SV_GroupThreadID");
+        return fmt::format("InGroup.{}", "xyz"[index_of(which) - index_of(Builtin::ThreadX)]);
     }
   }
 
@@ -284,7 +288,36 @@ class Writer {
     line("}");
   }
 
-  void write(const Barrier& /*action*/) { line("AllMemoryBarrierWithGroupSync();"); }
+  void write(const Switch& action) {
+    const auto arm = [&](const std::string& label, const Block& body) {
+      line(label + ": {");
+      write(body);
+      if (body.empty() || !std::holds_alternative<Jump>(body.back().action)) line("  break;");
+      line("}");
+    };
+    line(fmt::format("switch ({}) {{", code(action.selector)));
+    for (const auto& [value, body] : action.cases) arm(fmt::format("case {}u", value), body);
+    if (!action.otherwise.empty() || action.cases.empty()) arm("default", action.otherwise);
+    line("}");
+  }
+
+  void write(const Jump& action) {
+    constexpr std::array kWords = {"break;", "continue;", "return;"};
+    line(kWords.at(index_of(action.exit)));
+  }
+
+  void write(const Barrier& action) {
+    constexpr std::array kMemories = {"All", "Group", "Device"};
+    line(fmt::format("{}MemoryBarrierWithGroupSync();", kMemories.at(index_of(action.memory))));
+  }
+
+  void write(const WaveCall& action) {
+    constexpr std::array kFunctions = {"ActiveMax", "PrefixSum", "ReadLaneAt"};
+    const bool has_lane = action.function == WaveFunction::ReadLaneAt;
+    define(action.result,
+           fmt::format("Wave{}({}{})", kFunctions.at(index_of(action.function)), code(action.value),
+                       has_lane ? ", " + code(action.lane) : ""));
+  }
 
   void write(const WaveActiveSum& action) {
     define(action.result, fmt::format("WaveActiveSum({})", code(action.value)));

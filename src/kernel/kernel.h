@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -52,6 +53,11 @@ struct VectorRef {
   ComponentType component = ComponentType::F32;
 };
 
+// What a barrier orders. It always brings the group's threads together.
+enum class BarrierMemory : std::uint8_t { All, GroupShared, Buffers };
+enum class Exit : std::uint8_t { Break, Continue, Return };
+enum class WaveFunction : std::uint8_t { ActiveMax, PrefixSum, ReadLaneAt };
+
 struct Statement;
 using Block = std::vector<Statement>;
 
@@ -62,10 +68,16 @@ struct Assign { VariableId variable; Expr value; };
 struct If { Expr condition; Block then; Block otherwise; };
 // for (uint counter = first; counter < end; counter += step), reading `end` at every turn.
 struct For { VariableId counter; Expr first; Expr end; Expr step; Block body; };
-// AllMemoryBarrierWithGroupSync
-struct Barrier {};
+// No case falls through to the next.
+struct SwitchCase { std::uint32_t value; Block body; };
+struct Switch { Expr selector; std::vector<SwitchCase> cases; Block otherwise; };
+// It ends the `then` of an If or a case of a Switch, so no statement is unreachable.
+struct Jump { Exit exit; };
+struct Barrier { BarrierMemory memory = BarrierMemory::All; };
 struct WaveActiveSum { VariableId result; Expr value; };
 struct WaveReadLaneFirst { VariableId result; Expr value; };
+// On a U32. Only ReadLaneAt uses `lane`.
+struct WaveCall { VariableId result; WaveFunction function; Expr value; Expr lane; };
 
 // Scalars and vectors, packed ones as whole words. Offsets are bytes, and indices count scalars.
 struct BufferLoad { VariableId result; BufferId buffer; Expr offset; };
@@ -101,8 +113,8 @@ struct VectorInterlockedAccumulate { BufferId buffer; Expr offset; Expr vector; 
 // clang-format on
 
 struct Statement {
-  std::variant<Declare, Assign, If, For, Barrier, WaveActiveSum, WaveReadLaneFirst, BufferLoad,
-               BufferStore, SharedLoad, SharedStore, MatrixLoad, MatrixStore,
+  std::variant<Declare, Assign, If, For, Switch, Jump, Barrier, WaveActiveSum, WaveReadLaneFirst,
+               WaveCall, BufferLoad, BufferStore, SharedLoad, SharedStore, MatrixLoad, MatrixStore,
                MatrixInterlockedAccumulate, Splat, Cast, Length, GetCoordinate, Get, Set, Multiply,
                MultiplyAccumulate, Accumulate, AccumulatorLayout, MatVec, OuterProduct, Convert,
                VectorInterlockedAccumulate>
@@ -112,6 +124,9 @@ struct Statement {
 struct Kernel {
   std::uint32_t wave_size = 0;
   std::uint32_t group_size = 0;
+  // The threads along y and z. Their product divides the group size.
+  std::uint32_t group_height = 1;
+  std::uint32_t group_depth = 1;
   // U32 values in constant buffer b0, tightly packed in this order. Cases that differ only in
   // parameters share one pipeline.
   std::vector<std::string> parameters;
@@ -125,6 +140,10 @@ struct Kernel {
   // Set if the result depends on an input of Splat or OuterProduct having another sign than the
   // matrix. Before Dialect::Signed, DXIL cannot say so.
   bool needs_sign_operands = false;
+
+  std::array<std::uint32_t, 3> threads() const {
+    return {group_size / (group_height * group_depth), group_height, group_depth};
+  }
 };
 
 }  // namespace tilecheck::kernel

@@ -101,25 +101,13 @@ std::optional<Op> cast_op(ComponentType from, ComponentType to) {
   return is_unsigned(from) ? Op::ZeroExtend : Op::SignExtend;
 }
 
-std::optional<VariableId> assigned_by(const kernel::Statement& statement) {
-  using Result = std::optional<VariableId>;
-  return std::visit(
-      Overloaded{
-          [](const kernel::Assign& action) -> Result { return action.variable; },
-          [](const kernel::Set& action) -> Result { return action.matrix; },
-          [](const kernel::MultiplyAccumulate& action) -> Result { return action.accumulator; },
-          [](const kernel::Accumulate& action) -> Result { return action.accumulator; },
-          [](const auto&) -> Result { return std::nullopt; }},
-      statement.action);
-}
-
 class Lowering {
  public:
   explicit Lowering(const kernel::Kernel& kernel)
       : kernel_(kernel), current_(kernel.variables.size(), kUndeclared) {}
 
   Program run() && {
-    program_.threads = {kernel_.group_size, 1, 1};
+    program_.threads = kernel_.threads();
     program_.wave_size = WaveSizeRange{kernel_.wave_size, kernel_.wave_size};
     program_.stays_in_bounds = !kernel_.needs_bounds_checks;
     program_.blocks.emplace_back();
@@ -130,6 +118,12 @@ class Lowering {
 
  private:
   static constexpr auto kUndeclared = static_cast<ValueId>(~0U);
+
+  struct OpenLoop {
+    std::vector<VariableId> carried;
+    BlockId exit{};
+    std::optional<BlockId> latch;  // Only a loop that has a `continue` needs one.
+  };
 
   // Values and instructions.
 
@@ -231,7 +225,10 @@ class Lowering {
       case GroupWaveIndex: return emit(Op::GroupWaveIndex, {}, {});
       case GroupWaveCount: return emit(Op::GroupWaveCount, {}, {});
       case LaneIndex: return emit(Op::LaneIndex, {}, {});
-      default: return emit(Op::LaneCount, {}, {});
+      case LaneCount: return emit(Op::LaneCount, {}, {});
+      case ThreadX: return emit(Op::GroupThreadId, {}, {}, Axis::X);
+      case ThreadY: return emit(Op::GroupThreadId, {}, {}, Axis::Y);
+      default: return emit(Op::GroupThreadId, {}, {}, Axis::Z);
     }
   }
 
@@ -316,16 +313,49 @@ class Lowering {
     const BlockId otherwise = new_block();
     const BlockId merge = new_block(carried);
     branch(value(action.condition), {then}, {otherwise});
-    const std::vector<ValueId> before = current_;
-    const auto arm = [&](BlockId start, const kernel::Block& statements) {
-      enter(start);
-      lower(statements);
-      jump(edge(merge, carried));
-      current_ = before;
-    };
-    arm(then, action.then);
-    arm(otherwise, action.otherwise);
+    arm(then, action.then, merge, carried);
+    arm(otherwise, action.otherwise, merge, carried);
     enter(merge, carried);
+  }
+
+  void arm(BlockId start, const kernel::Block& statements, BlockId merge,
+           const std::vector<VariableId>& carried) {
+    const std::vector<ValueId> before = current_;
+    enter(start);
+    lower(statements);
+    if (statements.empty() || !std::holds_alternative<kernel::Jump>(statements.back().action)) {
+      jump(edge(merge, carried));
+    }
+    current_ = before;
+  }
+
+  void lower(const kernel::Switch& action) {
+    std::vector<VariableId> carried;
+    Terminator choice{value(action.selector)};
+    for (const auto& [label, body] : action.cases) {
+      find_carried(body, carried);
+      choice.cases.push_back(label);
+      choice.edges.push_back({new_block()});
+    }
+    find_carried(action.otherwise, carried);
+    choice.edges.push_back({new_block()});
+    if (choice.cases.empty()) choice.selector.reset();
+    const BlockId merge = new_block(carried);
+    block().terminator = choice;
+    for (std::size_t i = 0; i < action.cases.size(); ++i) {
+      arm(choice.edges[i].target, action.cases[i].body, merge, carried);
+    }
+    arm(choice.edges.back().target, action.otherwise, merge, carried);
+    enter(merge, carried);
+  }
+
+  // A block with no edge returns.
+  void lower(const kernel::Jump& action) {
+    if (action.exit == kernel::Exit::Return) return;
+    OpenLoop& loop = loops_.back();
+    if (action.exit == kernel::Exit::Break) return jump(edge(loop.exit, loop.carried));
+    if (!loop.latch) loop.latch = new_block(loop.carried);
+    jump(edge(*loop.latch, loop.carried));
   }
 
   void lower(const kernel::For& action) {
@@ -344,7 +374,13 @@ class Lowering {
         emit(Op::ULt, {Scalar::Bool}, {variable(action.counter), value(action.end)});
     branch(goes_on, {body}, edge(exit, live_out));
     enter(body);
+    loops_.push_back({live_out, exit});
     lower(action.body);
+    if (const std::optional<BlockId> latch = loops_.back().latch) {
+      jump(edge(*latch, live_out));
+      enter(*latch, live_out);
+    }
+    loops_.pop_back();
     define(action.counter, Op::Add, {variable(action.counter), value(action.step)});
     jump(edge(header, carried));
     enter(exit, live_out);
@@ -355,8 +391,21 @@ class Lowering {
   void lower(const kernel::Declare& action) { assign(action.result, value(action.value)); }
   void lower(const kernel::Assign& action) { assign(action.variable, value(action.value)); }
 
-  void lower(const kernel::Barrier& /*action*/) {
-    effect(Op::Barrier, {}, BarrierMode{true, true, true, true});
+  void lower(const kernel::Barrier& action) {
+    const bool shared = action.memory != kernel::BarrierMemory::Buffers;
+    const bool buffers = action.memory != kernel::BarrierMemory::GroupShared;
+    effect(Op::Barrier, {}, BarrierMode{true, shared, buffers, buffers});
+  }
+
+  void lower(const kernel::WaveCall& action) {
+    using enum kernel::WaveFunction;
+    const ValueId operand = value(action.value);
+    switch (action.function) {
+      case ActiveMax: return define(action.result, Op::WaveReduce, {operand}, Combiner::UMax);
+      case PrefixSum: return define(action.result, Op::WavePrefix, {operand}, Combiner::Add);
+      case ReadLaneAt:
+        return define(action.result, Op::WaveReadLaneAt, {operand, value(action.lane)});
+    }
   }
 
   void lower(const kernel::WaveActiveSum& action) {
@@ -524,6 +573,7 @@ class Lowering {
   Program program_;
   BlockId block_{};
   std::vector<ValueId> current_;  // By variable.
+  std::vector<OpenLoop> loops_;
   std::vector<ValueId> handles_;
   std::vector<ValueId> parameters_;
   std::map<std::pair<Scalar, std::uint64_t>, ValueId> constants_;

@@ -12,6 +12,8 @@
 #include "devices/vulkan/device.h"
 #include "kernel/hlsl.h"
 #include "pipeline/write.h"
+#include "random/random_cases.h"
+#include "random/shrink/subject.h"
 #include "reproducer/pipeline_of.h"
 #include "runner/selection.h"
 #include "support/error.h"
@@ -103,16 +105,18 @@ std::vector<std::string> parameters_of(const cases::TestJob& test_job) {
 
 }  // namespace
 
-Contents contents_of(const Request& request, std::optional<std::uint32_t> wave_size) try {
+Contents contents_of(const Request& request, std::optional<std::uint32_t> wave_size,
+                     const std::optional<random::Edits>& edits) try {
   const devices::DeviceOptions& options = request.run.device;
   const InStage asking(Stage::Host, "asking " + options.name + " for its capabilities");
   const auto device = devices::open_device(options);
   const caps::Capabilities& capabilities = device->capabilities();
-  const std::vector<cases::Case> family =
-      cases::catalogue(caps::native_configurations(capabilities), {cases::family_of(request.name)});
-  const cases::Case& test = family[runner::find_case(family, request.name)];
-  const cases::TestJob test_job =
-      choose_test_job(test, capabilities, {.seed = request.run.cases.seed, .wave_size = wave_size});
+  const std::vector<cases::Case> family = random::catalogue(
+      caps::native_configurations(capabilities), {cases::family_of(request.name)}, {request.name});
+  const cases::CaseOptions case_options{.seed = request.run.cases.seed, .wave_size = wave_size};
+  cases::Case test = family[runner::find_case(family, request.name)];
+  if (edits) test = random::Subject(test, capabilities, case_options).cut_down(*edits);
+  const cases::TestJob test_job = choose_test_job(test, capabilities, case_options);
 
   Contents contents{.device = device->info(),
                     .purpose = test.purpose,

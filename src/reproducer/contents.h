@@ -37,6 +37,7 @@ struct Contents {
 
 // It opens the device, so call it in a worker. Without a wave size it takes the common one if the
 // case can run with that, and otherwise the smallest. Throws InputError or Unavailable.
-Contents contents_of(const Request& request, std::optional<std::uint32_t> wave_size);
+Contents contents_of(const Request& request, std::optional<std::uint32_t> wave_size,
+                     const std::optional<random::Edits>& edits);
 
 }  // namespace tilecheck::reproducer

@@ -61,7 +61,7 @@ std::string write_outcome(const Outcome& outcome) {
     for (const std::string& line : report::lines_of(lines)) text += "  " + one_line(line) + "\n";
   }
   if (shown == mismatches.size()) return text;
-  return text + fmt::format("\nThe commands below show {}.\n",
+  return text + fmt::format("\nThere {} {}.\n", mismatches.size() - shown == 1 ? "is" : "are",
                             report::counted(mismatches.size() - shown, "more wrong result"));
 }
 
@@ -148,13 +148,15 @@ std::string verdict_of(const Request& request, const std::optional<Outcome>& out
 }
 
 std::string write_readme(const Request& request, const Contents& contents,
-                         const std::optional<Outcome>& outcome) {
+                         const std::optional<Outcome>& outcome,
+                         const std::optional<Outcome>& before_shrinking) {
   std::string text =
       fmt::format("# {}\n\n{} It checks these rules:\n\n", request.name, contents.purpose);
   for (const std::string& rule : contents.rules) text += fmt::format("- {}\n", rule);
+  std::string result = outcome ? write_outcome(*outcome) : "";
+  if (before_shrinking) result += "\n## Before shrinking\n\n" + write_outcome(*before_shrinking);
   return text + fmt::format("\n## Result\n\n{}\n\n{}{}\n## Running it\n\n{}\n## Files\n\n{}",
-                            verdict_of(request, outcome), write_setting(request, contents),
-                            outcome ? write_outcome(*outcome) : "",
+                            verdict_of(request, outcome), write_setting(request, contents), result,
                             write_commands(request, contents), write_files(request, contents));
 }
 

@@ -6,8 +6,10 @@
 #include <list>
 #include <utility>
 
+#include "cases/catalogue.h"
 #include "cases/framework/test_job.h"
 #include "devices/cpu/profile.h"
+#include "random/random_cases.h"
 #include "reproducer/contents.h"
 #include "reproducer/readme.h"
 #include "runner/selection.h"
@@ -42,6 +44,12 @@ bool has_failed_shader(const runner::Outcome& outcome) {
 Outcomes run_at_each_wave_size(const std::string& name, runner::RunOptions options,
                                const runner::Catalogue& catalogue) {
   std::vector<std::uint32_t> sizes = {kCommonWaveSize};
+  // Each wave size has another random kernel, and the name alone stands for one of them.
+  if (cases::family_of(name) == random::kFamily) {
+    runner::Worker worker(options);
+    worker.use_catalogue(catalogue.advertised);
+    options.cases.wave_size = worker.examine(name, {}).wave_size;
+  }
   for (const std::uint32_t size : kWaveSizes) add_once(sizes, size);
   if (options.cases.wave_size) sizes = {*options.cases.wave_size};
   if (devices::needs_dxil(options.device.name)) options.device.through_dxc = true;
@@ -69,9 +77,10 @@ runner::Catalogue catalogue_for(const Request& request) {
 }
 
 Contents contents_from_worker(const worker::Launch& launch, worker::Patience patience,
-                              const std::string& name, WaveSize wave_size) try {
+                              const std::string& name, WaveSize wave_size,
+                              const std::optional<random::Edits>& edits = {}) try {
   return worker::unpack<Contents>(
-      worker::Supervisor(launch).call(worker::pack(name, wave_size), patience));
+      worker::Supervisor(launch).call(worker::pack(name, wave_size, edits), patience));
 } catch (const worker::NoAnswer& failure) {
   throw Unavailable(worker::blame(failure.account()).text);
 }
@@ -108,7 +117,38 @@ void refuse_to_replace(const Reproducer& reproducer, const fs::path& folder) {
   }
 }
 
+runner::Shrunk shrink(const Request& request, const runner::Catalogue& catalogue,
+                      std::uint32_t wave_size, const cases::Result& failure) {
+  runner::RunOptions options = request.run;
+  options.cases.wave_size = wave_size;
+  if (devices::needs_dxil(options.device.name)) options.device.through_dxc = true;
+  runner::Worker worker(options);
+  worker.use_catalogue(catalogue.advertised);
+  return shrink(worker, failure, std::chrono::duration<double>(request.seconds_to_shrink));
+}
+
+Reproducer with_readme(const Request& request, Contents contents,
+                       const std::optional<runner::Outcome>& outcome,
+                       const std::optional<runner::Outcome>& whole = {}) {
+  const Request portable = as_seen_from_folder(request, contents.files);
+  std::string readme = write_readme(portable, contents, outcome, whole);
+  contents.files["README.md"] = std::move(readme);
+  return {std::move(contents.files), verdict_of(request, outcome), std::move(contents.notes)};
+}
+
 }  // namespace
+
+Reproducer make(const Request& request, const runner::Shrunk& shrunk, const worker::Launch& launch,
+                worker::Patience patience, const std::optional<runner::Outcome>& whole) {
+  Contents contents =
+      contents_from_worker(launch, patience, request.name, shrunk.remnant.wave_size, shrunk.edits);
+  contents.notes.push_back(fmt::format(
+      "The files hold what is left after shrinking: {} of the case's {} statements, with its "
+      "shapes, threads and data cut down too. {}`export --shrink-time 0` writes the whole case.",
+      shrunk.remnant.statements, shrunk.statements_before,
+      shrunk.is_finished ? "" : "Time ran out, so it may shrink further. "));
+  return with_readme(request, std::move(contents), shrunk.outcome, whole);
+}
 
 Reproducer make(const Request& request, const worker::Launch& launch, worker::Patience patience) {
   const runner::Catalogue catalogue = catalogue_for(request);
@@ -121,25 +161,36 @@ Reproducer make(const Request& request, const worker::Launch& launch, worker::Pa
     obstacle = error.what();
   }
 
+  std::optional<std::string> why_whole;
+  if (!outcomes.empty() && has_failed_shader(outcomes.back().second) &&
+      request.seconds_to_shrink > 0) {
+    try {
+      const auto& [size, failed] = outcomes.back();
+      return make({test.name, request.run}, shrink(request, catalogue, size, failed.result), launch,
+                  patience, failed);
+    } catch (const Unavailable& error) {
+      why_whole = error.what();
+    }
+  }
+
   const WaveSize wanted = request.run.cases.wave_size;
   Contents contents =
       contents_from_worker(launch, patience, test.name, wanted ? wanted : most_telling(outcomes));
   if (obstacle) contents.notes.push_back("The case was not run: " + *obstacle);
+  if (why_whole) contents.notes.push_back("The case was not shrunk: " + *why_whole);
   std::optional<runner::Outcome> outcome;
   for (auto& [size, one] : outcomes) {
     if (size == contents.launch.wave_size) outcome = std::move(one);
   }
-  const Request portable = as_seen_from_folder({test.name, request.run}, contents.files);
-  std::string readme = write_readme(portable, contents, outcome);
-  contents.files["README.md"] = std::move(readme);
-  return {std::move(contents.files), verdict_of(request, outcome), std::move(contents.notes)};
+  return with_readme({test.name, request.run}, std::move(contents), outcome);
 }
 
 worker::Handler make_service(const Request& request) {
   return [&request](worker::Message message, const worker::Interim& /*interim*/) {
     worker::Unpacker asked(std::move(message));
     const Request exact{asked.take<std::string>(), request.run};
-    return worker::pack(contents_of(exact, asked.take<WaveSize>()));
+    const auto wave_size = asked.take<WaveSize>();
+    return worker::pack(contents_of(exact, wave_size, asked.take<std::optional<random::Edits>>()));
   };
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runner/options.h"
+#include "runner/shrink.h"
 #include "worker/supervisor.h"
 
 // A bug report about one case on one device, with all that someone else needs to run it.
@@ -14,6 +15,7 @@ namespace tilecheck::reproducer {
 struct Request {
   std::string name;  // The case's, or a pattern that matches just one.
   runner::RunOptions run;
+  double seconds_to_shrink = 60;  // Of a failure. With 0 the whole case is written.
 };
 
 struct Reproducer {
@@ -25,6 +27,11 @@ struct Reproducer {
 // Runs the case, and then has a worker of `launch` make the files, so that a case which crashes the
 // driver has its report too. Throws InputError or Unavailable.
 Reproducer make(const Request& request, const worker::Launch& launch, worker::Patience patience);
+
+// The same for a failure that is already shrunk. The report also tells of the `whole` case, which
+// can name the rule and the inputs of a wrong element.
+Reproducer make(const Request& request, const runner::Shrunk& shrunk, const worker::Launch& launch,
+                worker::Patience patience, const std::optional<runner::Outcome>& whole = {});
 
 // What that worker serves with. It keeps the reference.
 worker::Handler make_service(const Request& request);

@@ -20,10 +20,19 @@ struct Shard {
   unsigned count = 1;
 };
 
+// The random kernels of the run's seed, from the first on.
+struct Fuzzing {
+  static constexpr unsigned kMost = 1'000'000;
+
+  unsigned count = kMost;  // Of all shards together.
+  std::optional<double> seconds;
+};
+
 struct Selection {
   std::vector<std::string> patterns;  // None is every case of the level.
   cases::Level level = cases::Level::Quick;
   Shard shard;
+  std::optional<Fuzzing> fuzzing;  // It selects in place of the patterns and the level.
 };
 
 struct RunOptions {

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <ctime>
 #include <map>
 #include <unordered_map>
 
 #include "diagnosis/adders.h"
+#include "random/random_cases.h"
 #include "runner/folder.h"
 #include "runner/formats.h"
 #include "runner/interrupt.h"
@@ -79,7 +81,7 @@ class Session {
 
   Run execute() && {
     ask_device();
-    const Positions selected = select();
+    const Positions selected = fuzzing_ ? select_kernels() : select();
     if (options_.out) journal_.emplace(run_);
     try {
       finish(take_over_earlier_outcomes(selected));
@@ -95,11 +97,12 @@ class Session {
   void finish(Positions remaining) {
     skip_listed(remaining);
     if (!options_.fail_fast || tally(run_.outcomes).unexpected == 0) run_cases(remaining);
+    if (fuzzing_ && fuzzing_->seconds) fuzz_until_time_is_up();
 
     std::sort(run_.outcomes.begin(), run_.outcomes.end(), [&](const Outcome& a, const Outcome& b) {
       return position_of_.at(a.result.name) < position_of_.at(b.result.name);
     });
-    if (!interrupted()) diagnose();
+    if (!interrupted() && !fuzzing_) diagnose();
     if (journal_) journal_->finish(run_);
   }
 
@@ -108,21 +111,60 @@ class Session {
     run_.header.device = worker.info();
     // A list may name any case, and is checked against them all.
     const bool has_lists = options_.baseline || options_.skips;
-    catalogue_ =
-        has_lists ? load_catalogue(worker) : load_catalogue(worker, options_.selection.patterns);
+    const std::vector<std::string>& patterns = options_.selection.patterns;
+    catalogue_ = has_lists && !fuzzing_ ? load_whole_catalogue(worker, patterns)
+                                        : load_catalogue(worker, patterns);
     if (catalogue_.trouble) listener_.note(*catalogue_.trouble);
     for (const caps::Configuration& advertised : catalogue_.advertised) {
       run_.advertised.push_back(caps::describe(advertised.query));
     }
-    for (std::size_t at = 0; at < catalogue_.cases.size(); ++at) {
-      position_of_.emplace(catalogue_.cases[at].name, at);
-    }
+    index_cases();
     if (!options_.out || catalogue_.trouble) return;
     try {
       run_.header.capabilities = worker.capabilities_as_json();
     } catch (const worker::NoAnswer& failure) {
       listener_.note(fmt::format("the device did not give its capabilities: {}", failure.what()));
     }
+  }
+
+  void index_cases() {
+    position_of_.clear();
+    for (std::size_t at = 0; at < catalogue_.cases.size(); ++at) {
+      position_of_.emplace(catalogue_.cases[at].name, at);
+    }
+  }
+
+  // Adds the shard's next kernels to the catalogue.
+  Positions more_kernels(std::size_t most) {
+    const random::Kernels kernels(catalogue_.advertised);
+    const auto [index, count] = options_.selection.shard;
+    Positions added;
+    for (std::uint64_t number = catalogue_.cases.size() * count + index - 1;
+         number < fuzzing_->count && added.size() < most; number += count) {
+      added.push_back(catalogue_.cases.size());
+      catalogue_.cases.push_back(kernels.numbered(options_.cases.seed, number));
+    }
+    index_cases();
+    return added;
+  }
+
+  Positions select_kernels() {
+    catalogue_.cases.clear();
+    Positions positions = more_kernels(fuzzing_->seconds ? 0 : fuzzing_->count);
+    run_.header.case_count = fuzzing_->seconds ? fuzzing_->count : positions.size();
+    run_.header.case_digest = fmt::format("{:016x}", fuzzing_->count);
+    return positions;
+  }
+
+  void fuzz_until_time_is_up() {
+    constexpr std::size_t kRound = 20'000;
+    deadline_ = Clock::now() + std::chrono::duration<double>(*fuzzing_->seconds);
+    while (run_.outcomes.size() == catalogue_.cases.size() && !is_stopping_) {
+      const Positions round = more_kernels(kRound);
+      if (round.empty()) break;
+      run_cases(round);
+    }
+    run_.header.case_count = run_.outcomes.size();
   }
 
   Positions select() {
@@ -201,7 +243,8 @@ class Session {
     };
     const auto finished = [&](std::size_t at, Outcome outcome) {
       const bool unexpected = fails_the_run(baseline_verdict(accept(at, std::move(outcome))));
-      return options_.fail_fast && unexpected ? Next::Stop : Next::Continue;
+      is_stopping_ = (options_.fail_fast && unexpected) || (deadline_ && Clock::now() > *deadline_);
+      return is_stopping_ ? Next::Stop : Next::Continue;
     };
     run_pool(catalogue_, positions, options_, {starting, finished, [&] { listener_.tick(); }});
   }
@@ -274,7 +317,12 @@ class Session {
     return std::nullopt;
   }
 
+  using Clock = std::chrono::steady_clock;
+
   const RunOptions& options_;
+  const std::optional<Fuzzing>& fuzzing_ = options_.selection.fuzzing;
+  std::optional<std::chrono::time_point<Clock, std::chrono::duration<double>>> deadline_;
+  bool is_stopping_ = false;
   Listener& listener_;
   Baseline baseline_;
   std::vector<std::string> skip_patterns_;

@@ -20,29 +20,6 @@ using cases::Level;
 
 constexpr std::string_view kWildcards = "*?";
 
-// Only the last `*` is ever reconsidered, so no pattern takes exponential time.
-bool glob_matches(std::string_view pattern, std::string_view name) {
-  constexpr std::size_t kNone = std::string_view::npos;
-  std::size_t at = 0;
-  std::size_t after_star = kNone;
-  std::size_t star_end = 0;
-  for (std::size_t i = 0; i < name.size();) {
-    if (at < pattern.size() && pattern[at] == '*') {
-      after_star = ++at;
-      star_end = i;
-    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == name[i])) {
-      ++at;
-      ++i;
-    } else if (after_star != kNone) {
-      at = after_star;
-      i = ++star_end;
-    } else {
-      return false;
-    }
-  }
-  return pattern.find_first_not_of('*', at) == kNone;
-}
-
 const std::string& shader_key_of(const Case& test) {
   return test.shader_key.empty() ? test.name : test.shader_key;
 }
@@ -85,6 +62,29 @@ InputError nothing_selected(std::span<const Case> catalogue, const std::string& 
 }
 
 }  // namespace
+
+// Only the last `*` is ever reconsidered, so no pattern takes exponential time.
+bool glob_matches(std::string_view pattern, std::string_view name) {
+  constexpr std::size_t kNone = std::string_view::npos;
+  std::size_t at = 0;
+  std::size_t after_star = kNone;
+  std::size_t star_end = 0;
+  for (std::size_t i = 0; i < name.size();) {
+    if (at < pattern.size() && pattern[at] == '*') {
+      after_star = ++at;
+      star_end = i;
+    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == name[i])) {
+      ++at;
+      ++i;
+    } else if (after_star != kNone) {
+      at = after_star;
+      i = ++star_end;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', at) == kNone;
+}
 
 Positions matching(std::span<const Case> catalogue, std::string_view pattern) {
   std::string glob(pattern);

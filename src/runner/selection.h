@@ -14,7 +14,10 @@ namespace tilecheck::runner {
 // Places in the catalogue, in its order.
 using Positions = std::vector<std::size_t>;
 
-// `*` is any text and `?` any one character. A pattern with neither is the case of that name or,
+// `*` is any text and `?` any one character.
+bool glob_matches(std::string_view pattern, std::string_view name);
+
+// A pattern with neither is the case of that name or,
 // if there is none, every case below it: `seed.matvec` is then `seed.matvec.*`.
 Positions matching(std::span<const cases::Case> catalogue, std::string_view pattern);
 

@@ -15,6 +15,8 @@
 #include "devices/cpu/profile.h"
 #include "diagnosis/adders.h"
 #include "measure/measure.h"
+#include "random/random_cases.h"
+#include "random/shrink/subject.h"
 #include "runner/formats.h"
 #include "support/error.h"
 #include "support/printable.h"
@@ -54,7 +56,8 @@ class Service {
   void prepare(std::vector<caps::Configuration> advertised);
   cpu::Profile profile() const;
   MeasuredProfile measured_profile(std::uint64_t fresh_results);
-  const cases::Case& named_case(const std::string& name);
+  cases::Case named_case(const std::string& name);
+  random::Subject& subject(const std::string& name);
   Message run(const cases::Case& test);
 
   devices::DeviceOptions device_options_;
@@ -65,6 +68,8 @@ class Service {
   std::map<std::string, cases::Case> known_cases_;
   std::multimap<caps::Query, std::uint32_t> advertised_places_;
   std::optional<diagnosis::AdderRecogniser> adders_;
+  std::optional<random::Kernels> kernels_;
+  std::map<std::string, random::Subject> subjects_;  // Only the one that is being shrunk.
 };
 
 Message Service::answer(worker::Unpacker asked) try {
@@ -83,7 +88,15 @@ Message Service::answer(worker::Unpacker asked) try {
     case Request::Prepare: prepare(asked.take<std::vector<caps::Configuration>>()); return {};
     case Request::Show:
       return {cases::show_case(named_case(asked.take<std::string>()), *device_, case_options_)};
-    case Request::Run: return run(named_case(asked.take<std::string>()));
+    case Request::Run: {
+      const auto name = asked.take<std::string>();
+      const auto edits = asked.take<std::optional<random::Edits>>();
+      return run(edits ? subject(name).cut_down(*edits) : named_case(name));
+    }
+    case Request::Examine: {
+      random::Subject& asked_about = subject(asked.take<std::string>());
+      return pack(asked_about.examine(asked.take<random::Edits>()));
+    }
   }
   throw std::logic_error("a request is unknown");
 } catch (const job::DeviceLost& error) {
@@ -105,6 +118,7 @@ job::DeviceInfo Service::open() {
 void Service::prepare(std::vector<caps::Configuration> advertised) {
   advertised_ = std::move(advertised);
   known_cases_.clear();
+  kernels_.emplace(advertised_);
   advertised_places_.clear();
   for (std::uint32_t place = 0; place < advertised_.size(); ++place) {
     advertised_places_.emplace(without_group_size(advertised_[place].query), place);
@@ -135,7 +149,14 @@ MeasuredProfile Service::measured_profile(std::uint64_t fresh_results) try {
   throw Unavailable(fmt::format("the device failed on a probe: {}", failure.what()));
 }
 
-const cases::Case& Service::named_case(const std::string& name) {
+random::Subject& Service::subject(const std::string& name) {
+  if (!subjects_.contains(name)) subjects_.clear();
+  return subjects_.try_emplace(name, named_case(name), device_->capabilities(), case_options_)
+      .first->second;
+}
+
+cases::Case Service::named_case(const std::string& name) {
+  if (std::optional<cases::Case> kernel = kernels_.value().named(name)) return std::move(*kernel);
   if (!known_cases_.contains(name)) {
     for (cases::Case& test : cases::catalogue(advertised_, {cases::family_of(name)})) {
       const std::string key = test.name;

@@ -4,6 +4,7 @@
 
 #include "cases/framework/run_case.h"
 #include "devices/open.h"
+#include "random/shrink/edit.h"
 #include "worker/fields.h"
 #include "worker/protocol.h"
 
@@ -18,6 +19,7 @@ struct MeasuredProfile {
 namespace tilecheck::worker {
 TILECHECK_MEMBERS(runner::MeasuredProfile, text, lines, fits);
 TILECHECK_MEMBERS(job::DeviceInfo, name, description, driver, details);
+TILECHECK_MEMBERS(random::Remnant, state, obstacle, wave_size, statements, operations, types);
 }  // namespace tilecheck::worker
 
 // The worker's side of a run: all that touches a device.
@@ -34,7 +36,8 @@ enum class Request : std::uint8_t {
   Measure,  // Takes the number of fresh results; gives a MeasuredProfile.
   Prepare,  // Takes the configurations.
   Show,     // Takes a case's name.
-  Run,      // Takes that too; gives an outcome, then its buffers.
+  Run,      // Takes that too, and perhaps edits; gives an outcome, then its buffers.
+  Examine,  // Takes a name and edits; gives a Remnant.
 };
 
 worker::Handler make_service(const devices::DeviceOptions& device_options,

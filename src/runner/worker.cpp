@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cases/catalogue.h"
+#include "random/random_cases.h"
 #include "runner/formats.h"
 #include "runner/interrupt.h"
 #include "runner/service.h"
@@ -57,6 +58,24 @@ cases::Result result_of(const std::string& name, const NoAnswer::Account& accoun
     result.stage = Stage::Case;
   }
   return result;
+}
+
+Catalogue catalogue_of(Worker& worker, std::set<std::string> families,
+                       std::span<const std::string> patterns) {
+  Catalogue catalogue;
+  try {
+    catalogue.advertised = worker.advertised();
+  } catch (const NoAnswer& failure) {
+    catalogue.trouble = fmt::format(
+        "there are no advertised cases, as the device did not list its configurations: {}",
+        failure.what());
+  }
+  const std::vector names(patterns.begin(), patterns.end());
+  catalogue.cases = random::catalogue(catalogue.advertised, families, names);
+  // What is left over has a wildcard or a slip in it, and either needs every family.
+  for (const cases::Case& test : catalogue.cases) families.erase(cases::family_of(test.name));
+  if (!families.empty()) catalogue.cases = random::catalogue(catalogue.advertised, {}, names);
+  return catalogue;
 }
 
 }  // namespace
@@ -138,13 +157,17 @@ std::string Worker::show(const std::string& name) {
   return ask(pack(Request::Show, name)).at(0);
 }
 
-Outcome Worker::run(const std::string& name) {
+random::Remnant Worker::examine(const std::string& name, const random::Edits& edits) {
+  return unpack<random::Remnant>(ask(pack(Request::Examine, name, edits)));
+}
+
+Outcome Worker::run(const std::string& name, const std::optional<random::Edits>& edits) {
   start();
   const Clock::time_point begun = Clock::now();
   Outcome outcome;
   try {
     const Message answer =
-        supervisor_.call(pack(Request::Run, name), {Seconds(options_.timeout_seconds)});
+        supervisor_.call(pack(Request::Run, name, edits), {Seconds(options_.timeout_seconds)});
     outcome = read_outcome(answer.at(0));
     if (auto& evidence = outcome.result.evidence) {
       evidence->buffers = worker::buffers_of(std::span(answer).subspan(1));
@@ -164,21 +187,13 @@ Outcome Worker::run(const std::string& name) {
 }
 
 Catalogue load_catalogue(Worker& worker, std::span<const std::string> patterns) {
-  Catalogue catalogue;
-  try {
-    catalogue.advertised = worker.advertised();
-  } catch (const NoAnswer& failure) {
-    catalogue.trouble = fmt::format(
-        "there are no advertised cases, as the device did not list its configurations: {}",
-        failure.what());
-  }
   std::set<std::string> families;
   for (const std::string& pattern : patterns) families.insert(cases::family_of(pattern));
-  catalogue.cases = cases::catalogue(catalogue.advertised, families);
-  // What is left over has a wildcard or a slip in it, and either needs every family.
-  for (const cases::Case& test : catalogue.cases) families.erase(cases::family_of(test.name));
-  if (!families.empty()) catalogue.cases = cases::catalogue(catalogue.advertised);
-  return catalogue;
+  return catalogue_of(worker, families, patterns);
+}
+
+Catalogue load_whole_catalogue(Worker& worker, std::span<const std::string> patterns) {
+  return catalogue_of(worker, {}, patterns);
 }
 
 }  // namespace tilecheck::runner

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "caps/capabilities.h"
+#include "random/shrink/edit.h"
 #include "runner/options.h"
 #include "runner/outcome.h"
 #include "worker/supervisor.h"
@@ -32,10 +33,13 @@ class Worker {
   std::string capabilities_as_profile();
   MeasuredProfile measure(std::uint64_t fresh_results);
 
-  // Before `show` and `run`. The cases are then those of cases::catalogue(advertised).
+  // Before `show` and `run`. The cases are then those of random::catalogue(advertised), and
+  // every other random kernel.
   void use_catalogue(std::span<const caps::Configuration> advertised);
   std::string show(const std::string& name);
-  Outcome run(const std::string& name);
+  // Edits cut the case down. `examine` must have found them legal.
+  Outcome run(const std::string& name, const std::optional<random::Edits>& edits = {});
+  random::Remnant examine(const std::string& name, const random::Edits& edits);
 
  private:
   void start();
@@ -59,5 +63,7 @@ struct Catalogue {
 
 // Given patterns, it may lack the families that none of them can match.
 Catalogue load_catalogue(Worker& worker, std::span<const std::string> patterns = {});
+// It has every family, and the random kernels that the patterns name.
+Catalogue load_whole_catalogue(Worker& worker, std::span<const std::string> patterns);
 
 }  // namespace tilecheck::runner

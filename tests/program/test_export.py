@@ -41,7 +41,8 @@ class ExportTest(ProgramTest):
 
 class BugReport(ExportTest):
     def test_it_has_the_device_the_rule_and_the_first_wrong_element(self):
-        self.assertIn("The case fails on cpu.", self.export(NATIVE, "--fault", "vector-read-as-packed").stderr)
+        done = self.export(NATIVE, "--fault", "vector-read-as-packed", "--shrink-time", 0)
+        self.assertIn("The case fails on cpu.", done.stderr)
         for fact in (
             r"Device: cpu, \w",
             r"Planted fault: vector-read-as-packed",
@@ -54,6 +55,11 @@ class BugReport(ExportTest):
             self.assertRegex(self.readme(NATIVE), fact)
         for output in self.run_commands(NATIVE, 1).values():
             self.assertIn("got -372", output)
+
+    def test_a_shrunk_case_still_fails_and_still_names_its_rule(self):
+        self.assertIn("left after shrinking", self.export(NATIVE, "--fault", "vector-read-as-packed").stderr)
+        self.assertRegex(self.readme(NATIVE), r"(?s)Before shrinking.*Rule: An F32 vector that meets an I8 matrix")
+        self.run_commands(NATIVE, 1)
 
     def test_the_example_of_the_readme(self):
         self.assertIn(f"export {NATIVE} reproducer", (ROOT / "README.md").read_text("utf-8"))
@@ -113,7 +119,8 @@ class OnVulkan(ExportTest):
             "divergence.own_matrices.f16.f16.8x16.row_major.all_differ",
         ):
             with self.subTest(case):
-                self.assertIn("fails on vulkan.", self.export(case, "--device", "vulkan", env=self.idle).stderr)
+                done = self.export(case, "--device", "vulkan", "--shrink-time", 0, env=self.idle)
+                self.assertIn("fails on vulkan.", done.stderr)
                 self.assertRegex(self.readme(case), r"(?s)Driver: \w.*Inputs of .*Rule: ")
                 self.assertIn("FAIL ", self.run_commands(case, 1, self.idle)[GLSL_COMMAND])
 

@@ -48,11 +48,28 @@ class Faults(ProgramTest):
 
 
 class Score(ProgramTest):
-    def test_the_quick_level_catches_every_fault_and_the_diagnosis_names_it(self):
-        output = self.tilecheck("faults", "--score", "--diagnose").stdout
+    # Each needs four accesses to memory in one order, and the quick level's kernels have none such.
+    LEFT_TO_FUZZ = ("store-forwarded-across-overlap", "dead-store-despite-overlapping-load")
+
+    def names(self):
+        return {line.split()[0] for line in self.tilecheck("faults").stdout.splitlines()} - set(self.LEFT_TO_FUZZ)
+
+    def test_fuzz_catches_what_the_quick_level_does_not(self):
+        for fault in self.LEFT_TO_FUZZ:
+            self.tilecheck("fuzz", "--fault", fault, "--count", 3000, "--fail-fast", "--shrink", 0, code=1)
+
+    def test_the_quick_level_catches_every_other_fault_and_the_diagnosis_names_it(self):
+        output = self.tilecheck("faults", "--score", "--diagnose", *sorted(self.names())).stdout
         named, tried = map(int, re.search(r"names (\d+) of (\d+)", output).groups())
         self.assertGreaterEqual(tried, 60)
         self.assertGreaterEqual(named, 0.9 * tried, output)
+
+    def test_a_fault_that_a_device_cannot_show_is_no_survivor(self):
+        args = ["faults", "--score", "--cases", "multiply.wave.i8_i8_i32.*", "advertises-missing-unit"]
+        self.assertIn("SURVIVES", self.tilecheck(*args, code=1).stdout)
+        output = self.tilecheck(*args, "--device", "cpu:tier1-minimum").stdout
+        self.assertEqual(output.splitlines()[-1], "0 caught, 0 survived, 1 not shown")
+        self.assertIn("cpu:PROFILE", self.tilecheck(*args, "--device", "vulkan", code=2).stderr)
 
     def test_a_survivor_exits_1(self):
         faults = ["no-tier", "crash-on-multiply", "vector-read-as-packed"]

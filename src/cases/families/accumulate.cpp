@@ -1,7 +1,9 @@
 // Accumulate: an A or a B matrix is added to an accumulator, with an exact result.
+#include "cases/data/offer.h"
 #include "cases/data/operands.h"
 #include "cases/families/family.h"
 #include "cases/shaders/instances.h"
+#include "support/ids.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -73,9 +75,30 @@ void add_all_types(Cases& cases, const std::vector<Shape>& shapes, Level level) 
   }
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  std::size_t turn = 0;
+  for (const MatrixType& sum : offer.tiles) {
+    for (const MatrixType& addend : offer.tiles) {
+      if (sum.use != Accumulator || addend.use == Accumulator || sum.scope != addend.scope ||
+          is_float(sum.component) != is_float(addend.component)) {
+        continue;
+      }
+      const std::optional<Shape> shape = offer.common_shape(sum, addend);
+      if (!shape) continue;
+      // The quick level has each pair of types at Wave scope, with the uses in turn.
+      const bool is_picked =
+          addend.use == kAddendUses[(index_of(sum.component) + index_of(addend.component)) % 2];
+      cases.push_back(
+          accumulate({sum.scope, sum.component, addend.component, addend.use, *shape,
+                      kPlainLayouts[turn++ % 3 % 2]},
+                     sum.scope == MatrixScope::Wave && is_picked ? Level::Quick : Level::Full));
+    }
+  }
+}
+
 }  // namespace
 
-Cases accumulate_cases() {
+Cases accumulate_cases(const Offer& offer) {
   Cases cases;
   for (const MatrixScope scope : kUniformScopes) {
     for (const MatrixUse use : kAddendUses) {
@@ -91,6 +114,7 @@ Cases accumulate_cases() {
   add_all_types(cases, {{1, 4}, {4, 1}, {5, 7}, {12, 20}, {33, 6}}, Level::Quick);
   add_all_types(cases, {{128, 128}, {127, 65}, {16, 1024}, {1024, 3}}, Level::Full);
   add_all_types(cases, {{8, 8}, {16, 16}, {16, 32}, {32, 16}}, Level::Full);
+  add_offered(cases, offer);
   return cases;
 }
 

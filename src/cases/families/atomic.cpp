@@ -1,5 +1,6 @@
 // InterlockedAccumulate of matrices, vectors and outer products, from one contender to thousands.
 #include "cases/data/matrix_types.h"
+#include "cases/data/offer.h"
 #include "cases/families/family.h"
 #include "cases/shaders/contention.h"
 
@@ -218,9 +219,22 @@ void add_outer_products(Cases& cases) {
   }
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  std::size_t turn = 0;
+  for (const MatrixType& type : offer.tiles) {
+    if (type.use != MatrixUse::Accumulator) continue;
+    for (const Memory destination : {Memory::RwBuffer, shared_memory_for(type.component)}) {
+      const Contention test = matrices(type, destination, kPlainLayouts[turn++ % 3 % 2]);
+      add(cases, test, kFew, Level::Quick);
+      add(cases, test, kOverlapping, Level::Quick);
+      add_variants(cases, test, Level::Full);
+    }
+  }
+}
+
 }  // namespace
 
-Cases atomic_cases() {
+Cases atomic_cases(const Offer& offer) {
   Cases cases;
   add_hardware_matrices(cases);
   add_matrices(cases);
@@ -228,6 +242,7 @@ Cases atomic_cases() {
   add_conversions(cases);
   add_vectors(cases);
   add_outer_products(cases);
+  add_offered(cases, offer);
   return cases;
 }
 

@@ -1,7 +1,10 @@
 // Views that end inside a matrix or a vector. A device may check each element or the whole access.
 #include <algorithm>
 
+#include <set>
+
 #include "cases/data/matrix_types.h"
+#include "cases/data/offer.h"
 #include "cases/families/family.h"
 
 namespace tilecheck::cases {
@@ -378,12 +381,26 @@ void add_thread_scope(Cases& cases) {
   }
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  std::size_t turn = 0;
+  std::set<std::pair<Operation, std::uint32_t>> met;
+  for (const MatrixType& type : offer.tiles) {
+    for (const Operation operation : {Operation::Load, Operation::Store, Operation::Accumulate}) {
+      if (operation == Operation::Accumulate && type.use != MatrixUse::Accumulator) continue;
+      const bool is_new = met.emplace(operation, size_of(type.component)).second;
+      add_matrices(cases, operation, type, kPlainLayouts[turn++ % 2],
+                   is_new ? Level::Quick : Level::Full);
+    }
+  }
+}
+
 }  // namespace
 
-Cases bounds_cases() {
+Cases bounds_cases(const Offer& offer) {
   Cases cases;
   add_uniform_scopes(cases);
   add_thread_scope(cases);
+  add_offered(cases, offer);
   return cases;
 }
 

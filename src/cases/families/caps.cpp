@@ -10,6 +10,7 @@
 #include "caps/rules.h"
 #include "caps/survey.h"
 #include "cases/framework/case_builder.h"
+#include "spec/limits.h"
 
 namespace tilecheck::cases {
 namespace {
@@ -223,13 +224,42 @@ CapabilityResult agrees_with_enumeration(QueryKind kind, const Capabilities& dev
 
 // What one kind of answer implies for another.
 
+// At its own group size, or at another of whole waves that the product allows.
+std::optional<std::string> refusal_at_some_size(caps::ConstructionQuery query,
+                                                caps::GroupSizes allowed,
+                                                const Capabilities& device) {
+  std::vector sizes = {query.group_size};
+  const std::uint32_t most = std::min(device.limits().max_group_size, kMaxGroupSize);
+  for (std::uint32_t size = query.wave_size; size != 0 && size <= most; size += query.wave_size) {
+    if (allowed.allow(size)) sizes.push_back(size);
+  }
+  for (const std::uint32_t size : sizes) {
+    query.group_size = size;
+    const Answer answer = caps::answer_to(query, device);
+    if (!caps::grants(query, answer)) return caps::describe(query, answer);
+  }
+  return std::nullopt;
+}
+
+CapabilityResult groups_can_be_launched(const Capabilities& device) {
+  const std::vector<Configuration> products = granted(QueryKind::ThreadGroupMultiply, device);
+  if (products.empty()) return {Status::Skip, "every product at this scope: not supported"};
+  const std::uint32_t most = device.limits().max_group_size;
+  Objections objections;
+  for (const Configuration& given : products) {
+    if (given.answer.group_sizes.min <= most) continue;
+    objections.add(given, fmt::format("a group has at most {} threads", most));
+  }
+  return objections.result();
+}
+
 template <typename Multiply>
 CapabilityResult operands_are_constructible(const Capabilities& device) {
   constexpr bool kWave = std::is_same_v<Multiply, caps::WaveMultiplyQuery>;
   const std::vector<Configuration> products = granted(caps::kind_of(Multiply{}), device);
   if (products.empty()) return {Status::Skip, "every product at this scope: not supported"};
   Objections objections;
-  std::set<caps::ConstructionQuery> asked;
+  std::set<std::pair<caps::ConstructionQuery, caps::GroupSizes>> asked;
   for (const Configuration& given : products) {
     const auto& product = std::get<Multiply>(given.query);
     std::uint32_t group_size = product.wave_size;
@@ -241,9 +271,10 @@ CapabilityResult operands_are_constructible(const Capabilities& device) {
                                            kWave ? MatrixScope::Wave : MatrixScope::ThreadGroup},
                                           product.wave_size,
                                           group_size};
-      if (!asked.insert(query).second) continue;
-      const Answer answer = caps::answer_to(query, device);
-      if (!caps::grants(query, answer)) objections.add(given, caps::describe(query, answer));
+      if (!asked.emplace(query, given.answer.group_sizes).second) continue;
+      if (const auto refusal = refusal_at_some_size(query, given.answer.group_sizes, device)) {
+        objections.add(given, *refusal);
+      }
     }
   }
   return objections.result();
@@ -389,8 +420,11 @@ Cases caps_cases() {
       "Each matrix of a supported Wave product can be constructed.",
       with_linalg(operands_are_constructible<caps::WaveMultiplyQuery>));
   add(name(QueryKind::ThreadGroupMultiply), "constructible", Rule::ConsistentAnswers,
-      "Each matrix of a supported ThreadGroup product can be constructed, at its group size.",
+      "Each matrix of a supported ThreadGroup product can be constructed, at its group sizes.",
       with_linalg(operands_are_constructible<caps::ThreadGroupMultiplyQuery>));
+  add(name(QueryKind::ThreadGroupMultiply), "launchable", Rule::ConsistentAnswers,
+      "A supported ThreadGroup product needs no more threads than a group can have.",
+      with_linalg(groups_can_be_launched));
   add(name(QueryKind::OuterProduct), "accumulates", Rule::ConsistentAnswers,
       "The result of a supported outer product can be accumulated into a buffer.",
       with_tier1(outer_products_accumulate));

@@ -1,5 +1,6 @@
 // Cast: from every type to every type, between uses, and transposed.
 #include "cases/data/edges.h"
+#include "cases/data/offer.h"
 #include "cases/families/family.h"
 #include "cases/shaders/instances.h"
 
@@ -140,9 +141,27 @@ void add_shapes(Cases& cases, const std::vector<Types>& types, const std::vector
   }
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  const auto cast_of = [&](MatrixScope scope, ComponentType from, ComponentType to,
+                           MatrixUse from_use, MatrixUse to_use,
+                           bool transposes) -> std::optional<Cast> {
+    if (!offer.tile(from, from_use, scope) || !offer.tile(to, to_use, scope)) return std::nullopt;
+    const std::optional<Shape> shape =
+        offer.common_shape({from, {}, from_use, scope}, {to, {}, to_use, scope}, transposes);
+    if (!shape) return std::nullopt;
+    const Cast test{scope, from, to, from_use, to_use, *shape, transposes};
+    return test.is_legal() ? std::optional(test) : std::nullopt;
+  };
+  const auto allowed = [&](const auto&... values) { return cast_of(values...).has_value(); };
+  for (const auto& row : pairwise_where(allowed, kUniformScopes, offer.components, offer.components,
+                                        kUses, kUses, kTransposes)) {
+    cases.push_back(cast(*std::apply(cast_of, row)));
+  }
+}
+
 }  // namespace
 
-Cases cast_cases() {
+Cases cast_cases(const Offer& offer) {
   Cases cases;
   for (const MatrixScope scope : kUniformScopes) add_hardware_casts(cases, scope);
   add_all_types(cases, {{12, 20}, {17, 15}, {4, 100}}, Level::Quick);
@@ -153,6 +172,7 @@ Cases cast_cases() {
   add_shapes(cases, {{I16, I16}, {F32, F64}, {E4M3FN, F16}}, shapes, Level::Quick);
   add_shapes(cases, {{F16, F16}, {F32, F32}, {I8, I8}, {F32, F16}, {U8, I32}, {U64, U64}},
              joined(shapes, std::vector<Shape>{{8, 8}, {16, 8}, {64, 48}}), Level::Full);
+  add_offered(cases, offer);
   return cases;
 }
 

@@ -1,6 +1,7 @@
 // Wave and ThreadGroup matrices in loops and branches, across barriers, beside wave intrinsics and
 // in groups of every size. The `divergence` family has Thread scope.
 #include "cases/data/matrix_types.h"
+#include "cases/data/offer.h"
 #include "cases/data/operands.h"
 #include "cases/families/family.h"
 #include "cases/shaders/memory.h"
@@ -411,9 +412,23 @@ void add(Cases& cases, const Flow& flow, const Tile& tile, Level level,
                                [=](Plan& plan) { flow.plan(plan, tile); }));
 }
 
+// The quick level takes the flows through the device's products in turn.
+void add_offered(Cases& cases, const Offer& offer) {
+  for (std::size_t i = 0; i < offer.products.size(); ++i) {
+    const auto& [scope, types, shape] = offer.products[i];
+    // The flows' data is made for these types.
+    const bool is_f16 = types.a == F16 && (types.accumulator == F16 || types.accumulator == F32);
+    if (types.a != types.b || !(is_f16 || (types.a == I8 && types.accumulator == I32))) continue;
+    for (std::size_t flow = 0; flow < kFlows.size(); ++flow) {
+      add(cases, kFlows[flow], {types, shape, scope},
+          flow % offer.products.size() == i ? Level::Quick : Level::Full);
+    }
+  }
+}
+
 }  // namespace
 
-Cases control_flow_cases() {
+Cases control_flow_cases(const Offer& offer) {
   const std::array tiles = {Tile{{F16, F16, F32}, {16, 16, 16}}, Tile{{I8, I8, I32}, {16, 32, 16}},
                             Tile{{F16, F16, F16}, {16, 16, 16}}, Tile{{F16, F16, F32}, {8, 16, 8}},
                             Tile{{F32, F32, F32}, {5, 7, 9}},    Tile{{I64, I64, I64}, {4, 4, 4}},
@@ -436,6 +451,7 @@ Cases control_flow_cases() {
       if (!wave) add(cases, kMixedScopes, tile, first_tile);
     }
   }
+  add_offered(cases, offer);
   return cases;
 }
 

@@ -1,5 +1,6 @@
 // Length, GetCoordinate, Get and Set, on the native types.
 #include "cases/data/matrix_types.h"
+#include "cases/data/offer.h"
 #include "cases/families/family.h"
 #include "cases/shaders/element_access.h"
 
@@ -128,9 +129,24 @@ std::vector<SampledMatrix> native_samples(std::uint32_t turn) {
   return samples;
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  std::size_t turn = 0;
+  for (const MatrixType& type : offer.tiles) {
+    if (!is_native(type.component)) continue;
+    // The quick level takes one of the three to each tile.
+    const auto sample = [&](std::size_t own) {
+      return SampledMatrix{type, turn % 3 == own ? Level::Quick : Level::Full};
+    };
+    add(cases, kGet, sample(0), kPlainLayouts[turn % 2]);
+    add(cases, kSet, sample(1), kPlainLayouts[turn % 2]);
+    cases.push_back(out_of_range(sample(2)));
+    ++turn;
+  }
+}
+
 }  // namespace
 
-Cases element_cases() {
+Cases element_cases(const Offer& offer) {
   Cases cases;
   std::uint32_t turn = 0;
   for (const Operation& operation : {kGet, kSet}) {
@@ -160,6 +176,7 @@ Cases element_cases() {
     add_group_sizes(cases, operation);
   }
   for (const SampledMatrix& sample : native_samples(++turn)) cases.push_back(out_of_range(sample));
+  add_offered(cases, offer);
   return cases;
 }
 

@@ -1,6 +1,7 @@
 // A Wave or ThreadGroup matrix is loaded from one kind of memory and stored to another. The
 // `element` family checks each half of that against scalar accesses.
 #include "cases/data/matrix_types.h"
+#include "cases/data/offer.h"
 #include "cases/families/family.h"
 #include "cases/shaders/transfer.h"
 
@@ -237,9 +238,28 @@ void add_large_arrays(Cases& cases) {
   }
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  const auto memories = joined(joined(std::array{Memory::RwBuffer}, kSharedMemories),
+                               std::array{Memory::GroupSharedU16, Memory::GroupSharedU64});
+  constexpr std::array kVariants = {&kPadded, &kTight, &kSpecial, &kLiteral};
+  constexpr std::array kWays = {0U, 1U};
+  const auto allowed = [&](ComponentType component, MatrixUse use, MatrixScope scope, Memory memory,
+                           const auto&...) {
+    return offer.tile(component, use, scope) && can_hold(memory, component) &&
+           integers_of(memory) != component;
+  };
+  for (const auto& [component, use, scope, memory, layouts, variant, way] :
+       pairwise_where(allowed, offer.components, kUses, kUniformScopes, memories, kCrossings,
+                      kVariants, kWays)) {
+    const auto tests = one_way(*offer.tile(component, use, scope), memory, layouts);
+    add(cases, tests.at(way), *variant, Level::Quick);
+    for (const Transfer& test : tests) add_variants(cases, test, Level::Full);
+  }
+}
+
 }  // namespace
 
-Cases load_store_cases() {
+Cases load_store_cases(const Offer& offer) {
   Cases cases;
   add_buffers(cases);
   add_every_route(cases);
@@ -248,6 +268,7 @@ Cases load_store_cases() {
   add_arrays(cases);
   add_integer_arrays(cases);
   add_large_arrays(cases);
+  add_offered(cases, offer);
   return cases;
 }
 

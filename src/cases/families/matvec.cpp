@@ -1,4 +1,5 @@
 // Threads multiply a matrix by vectors of their own, with results that are exact.
+#include "cases/data/offer.h"
 #include "cases/families/family.h"
 #include "cases/shaders/products.h"
 
@@ -166,15 +167,28 @@ void add_every_size(Cases& cases) {
   }
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  const auto legal = [](const caps::VectorMatrixQuery& types, Shape shape, MatrixLayout,
+                        auto form) { return can_be_written(types.vector, shape, form); };
+  constexpr std::array kShapes = {Shape{8, 4}, Shape{7, 6}, Shape{17, 33}};
+  constexpr std::array kOwnLayouts = {RowMajor, ColMajor, MulOptimal};
+  for (const auto& [query, shape, layout, form] :
+       pairwise_where(legal, offer.vectors, kShapes, kOwnLayouts, kBiasForms)) {
+    const VectorTypes types{query.vector, query.matrix, query.result};
+    add(cases, {types, shape, layout, bias_of(types, form), 5});
+  }
+}
+
 }  // namespace
 
-Cases matvec_cases() {
+Cases matvec_cases(const Offer& offer) {
   Cases cases;
   add_hardware_types(cases);
   add_all_types(cases);
   add_biases(cases);
   add_converted_inputs(cases);
   add_every_size(cases);
+  add_offered(cases, offer);
   return cases;
 }
 

@@ -1,4 +1,5 @@
 // Multiply and MultiplyAccumulate, on operands whose product is exact.
+#include "cases/data/offer.h"
 #include "cases/families/family.h"
 #include "cases/shaders/instances.h"
 #include "cases/shaders/products.h"
@@ -155,15 +156,44 @@ void add_group_sizes(Cases& cases) {
   }
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  std::size_t turn = 0;
+  for (const auto& [scope, types, shape] : offer.products) {
+    ++turn;
+    for (std::size_t i = 0; i < kLayouts.size(); ++i) {
+      for (const bool adds : kAccumulates) {
+        const bool quick = i == 1 + turn % 3 && adds == (turn % 2 == 0);
+        cases.push_back(
+            multiply({scope, types, shape, adds, kLayouts[i]}, quick ? Level::Quick : Level::Full));
+      }
+    }
+  }
+  // An answer may be wrong at one group size alone.
+  for (const MatrixScope scope : kUniformScopes) {
+    const auto first = std::ranges::find(offer.products, scope, &Offer::Product::scope);
+    if (first == offer.products.end()) continue;
+    const MatrixProduct product{scope, first->types, first->shape};
+    for (std::uint32_t size = 32; size <= kMaxGroupSize; size += 32) {
+      CaseBuilder builder =
+          builder_of("multiply", product).with("threads", fmt::format("t{}", size));
+      builder.level(size == 96 || std::has_single_bit(size) ? Level::Quick : Level::Full);
+      cases.push_back(running(builder, product, [size](std::uint32_t wave_size) {
+        return size % wave_size == 0 ? std::vector{size} : std::vector<std::uint32_t>();
+      }));
+    }
+  }
+}
+
 }  // namespace
 
-Cases multiply_cases() {
+Cases multiply_cases(const Offer& offer) {
   Cases cases;
   add_tiles(cases);
   add_all_types(cases);
   add_limits(cases);
   add_group_sizes(cases);
   add_every_size(cases);
+  add_offered(cases, offer);
   return cases;
 }
 

@@ -4,6 +4,7 @@
 #include "cases/data/edges.h"
 #include "cases/data/matrix_types.h"
 #include "cases/data/moved_values.h"
+#include "cases/data/offer.h"
 #include "cases/families/family.h"
 #include "cases/shaders/instances.h"
 
@@ -47,8 +48,8 @@ void plan_value(Plan& plan, const MatrixType& type, Lanes lanes) {
   });
 }
 
-void add_values(Cases& cases) {
-  for (const SampledMatrix& sample : sampled_matrices(4)) {
+void add_values(Cases& cases, const std::vector<SampledMatrix>& samples) {
+  for (const SampledMatrix& sample : samples) {
     for (const Lanes lanes : {Lanes::Uniform, Lanes::FirstLane}) {
       const bool uniform = lanes == Lanes::Uniform;
       cases.push_back(
@@ -225,14 +226,24 @@ void add_signs(Cases& cases) {
   }
 }
 
+void add_offered(Cases& cases, const Offer& offer) {
+  std::vector<SampledMatrix> samples;
+  for (const MatrixType& type : offer.tiles) {
+    const bool is_new = samples.empty() || samples.back().type.component != type.component;
+    samples.push_back({type, is_new ? Level::Quick : Level::Full});
+  }
+  add_values(cases, samples);
+}
+
 }  // namespace
 
-Cases splat_cases() {
+Cases splat_cases(const Offer& offer) {
   Cases cases;
-  add_values(cases);
+  add_values(cases, sampled_matrices(4));
   add_constants(cases);
   add_conversions(cases);
   add_signs(cases);
+  add_offered(cases, offer);
   return cases;
 }
 

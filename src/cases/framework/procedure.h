@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -29,6 +31,13 @@ struct ShaderTest {
   std::function<void(Plan&)> plan;
 };
 
+struct TestJob;
+
+// Makes its shader and its data together, to suit the device, for one wave size: the given one, or
+// else one of its own choice. Null if the device has nothing for it there.
+using WholeTest = std::function<std::shared_ptr<const TestJob>(
+    const caps::Capabilities&, std::optional<std::uint32_t> wave_size)>;
+
 struct CapabilityResult {
   Status status = Status::Pass;
   std::string reason;
@@ -38,7 +47,7 @@ struct CapabilityResult {
 using CapabilityTest = std::function<CapabilityResult(const caps::Capabilities&)>;
 
 struct Procedure {
-  std::variant<ShaderTest, CapabilityTest> kind;
+  std::variant<ShaderTest, WholeTest, CapabilityTest> kind;
 };
 
 }  // namespace tilecheck::cases

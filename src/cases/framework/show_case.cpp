@@ -16,7 +16,7 @@ namespace {
 
 std::string show_launches(const std::vector<PlannedLaunch>& all) {
   std::string text = "\nLaunches:\n";
-  for (const auto& [launch, plan, shader, applicability, allowances] : all) {
+  for (const auto& [launch, plan, shader, applicability, allowances, whole] : all) {
     constexpr std::array kVerdicts = {"runs", "skips: ", "fails: "};
     text +=
         fmt::format("  wave size {}, group size {}: {}{}\n", launch.wave_size, launch.group_size,
@@ -29,7 +29,9 @@ std::string show_shader(const PlannedLaunch& planned) {
   std::string text = fmt::format("\nRequirements at wave size {}:\n", planned.launch.wave_size);
   std::vector<caps::Requirement> needs =
       caps::requirements(planned.shader->program, planned.launch.wave_size);
-  for (const caps::Requirement& gate : planned.plan->gates()) add_once(needs, gate);
+  if (planned.plan) {
+    for (const caps::Requirement& gate : planned.plan->gates()) add_once(needs, gate);
+  }
   for (const caps::Requirement& need : needs) text += "  " + describe(need) + "\n";
   if (needs.empty()) text += "  none\n";
   return text + "\nShader:\n" + write_hlsl(*planned.shader->kernel);

@@ -17,16 +17,6 @@ const ShaderTest& shader_test_of(const Case& test) {
   return std::get<ShaderTest>(test.procedure->kind);
 }
 
-Allowances allowances_of(const std::vector<caps::Configuration>& granted,
-                         const caps::Limits& limits) {
-  const auto any = [&](caps::SupportFlag flag) {
-    return std::ranges::any_of(granted, [&](const auto& one) { return one.answer.has(flag); });
-  };
-  return {.emulated_inputs = any(caps::SupportFlag::EmulatedInputs),
-          .emulated_outputs = any(caps::SupportFlag::EmulatedOutputs),
-          .open_sums = caps::leaves_sums_open(limits)};
-}
-
 PlannedLaunch plan_at(const Case& test, Launch launch, const caps::Capabilities* capabilities) {
   const auto plan = std::make_shared<Plan>(launch);
   shader_test_of(test).plan(*plan);
@@ -54,14 +44,36 @@ PlannedLaunch plan_at(const Case& test, Launch launch, const caps::Capabilities*
   return planned;
 }
 
+std::vector<PlannedLaunch> plan_whole(const WholeTest& make, const caps::Capabilities& capabilities,
+                                      std::optional<std::uint32_t> wave_size) {
+  const std::shared_ptr<const TestJob> whole = make(capabilities, wave_size);
+  if (!whole) return {};
+  PlannedLaunch planned{
+      .launch = whole->launch, .shader = dispatch_of(*whole).shader, .whole = whole};
+  planned.applicability =
+      caps::applicability(planned.shader->program, whole->launch.wave_size, capabilities);
+  planned.allowances = allowances_of(planned.applicability.answered, capabilities.limits());
+  return {planned};
+}
+
 bool is_skipped(const PlannedLaunch& planned) {
   return planned.applicability.verdict == caps::Verdict::Skip;
 }
 
 }  // namespace
 
+Allowances allowances_of(const std::vector<caps::Configuration>& granted,
+                         const caps::Limits& limits) {
+  const auto any = [&](caps::SupportFlag flag) {
+    return std::ranges::any_of(granted, [&](const auto& one) { return one.answer.has(flag); });
+  };
+  return {.emulated_inputs = any(caps::SupportFlag::EmulatedInputs),
+          .emulated_outputs = any(caps::SupportFlag::EmulatedOutputs),
+          .open_sums = caps::leaves_sums_open(limits)};
+}
+
 bool runs_a_shader(const Case& test) {
-  return std::holds_alternative<ShaderTest>(test.procedure->kind);
+  return !std::holds_alternative<CapabilityTest>(test.procedure->kind);
 }
 
 bool runs_linalg(const std::vector<Parameter>& parameters) {
@@ -72,7 +84,12 @@ bool runs_linalg(const std::vector<Parameter>& parameters) {
 
 TestJob test_job_at(const Case& test, Launch launch, std::uint64_t seed,
                     const caps::Capabilities* capabilities) {
-  return TestJobCache(test, seed).of(plan_at(test, launch, capabilities));
+  const auto* make = std::get_if<WholeTest>(&test.procedure->kind);
+  if (make == nullptr) return TestJobCache(test, seed).of(plan_at(test, launch, capabilities));
+  if (capabilities == nullptr) throw oracle::CaseError(test.name + " is made for a device");
+  const std::vector<PlannedLaunch> all = plan_whole(*make, *capabilities, launch.wave_size);
+  if (all.empty()) throw Unavailable(test.name + " does not apply at this wave size");
+  return TestJobCache(test, seed).of(all.front());
 }
 
 TestJob first_test_job(const Case& test, const caps::Capabilities& capabilities,
@@ -104,11 +121,14 @@ std::vector<Bytes> judged_buffers(const TestJob& test_job, job::Execution execut
 
 std::vector<PlannedLaunch> plan_launches(const Case& test, const caps::Capabilities& capabilities,
                                          const CaseOptions& options) {
-  const ShaderTest& shader_test = shader_test_of(test);
   const caps::Limits limits = capabilities.limits();
   if (const auto broken = caps::malformation(limits)) {
     throw caps::QueryFailure(describe(limits) + ": " + *broken);
   }
+  if (const auto* make = std::get_if<WholeTest>(&test.procedure->kind)) {
+    return plan_whole(*make, capabilities, options.wave_size);
+  }
+  const ShaderTest& shader_test = shader_test_of(test);
   std::vector<PlannedLaunch> chosen;
   for (const std::uint32_t wave_size : caps::wave_sizes_of(limits)) {
     if (options.wave_size.value_or(wave_size) != wave_size) continue;
@@ -135,6 +155,11 @@ const PlannedLaunch* most_promising(const std::vector<PlannedLaunch>& launches) 
 }
 
 const TestJob& TestJobCache::of(const PlannedLaunch& planned) {
+  if (planned.whole) {
+    test_job_ = *planned.whole;
+    test_job_.job.schedule_seed = Random(seed_).bits() ^ stable_hash(test_.name);
+    return test_job_;
+  }
   const std::vector<std::uint32_t>& facts = planned.plan->launch_facts_read();
   if (made_for_ != facts || allowances_ != planned.allowances) {
     if (test_.rules.empty()) throw oracle::CaseError("the case names no rule");

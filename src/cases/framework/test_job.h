@@ -57,7 +57,11 @@ struct PlannedLaunch {
   std::shared_ptr<const job::Shader> shader;
   caps::Applicability applicability;
   Allowances allowances;
+  std::shared_ptr<const TestJob> whole;  // A WholeTest has this in place of a plan.
 };
+
+Allowances allowances_of(const std::vector<caps::Configuration>& granted,
+                         const caps::Limits& limits);
 
 // For each wave size at which the case applies, the first group size that is not skipped; if all
 // are, the one that came furthest. Throws QueryFailure if the device's limits are malformed.

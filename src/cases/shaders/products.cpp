@@ -225,6 +225,12 @@ void plan_product(Plan& plan, const VectorProduct& product, const Sampler& sampl
 
   plan.data([=](Data& data) {
     const bool narrows = narrows_input(product, data.allowances());
+    // A packed vector is padded with zeros, which hide whatever a row is padded with, but for a
+    // NaN.
+    if (k % elements_per_scalar(product.types.input) != 0 && is_float(matrix.type) &&
+        !is_optimal(matrix.layout)) {
+      std::ranges::fill(data.bytes(matrix.buffer), 0xff);
+    }
     for (std::uint32_t index = 0; index < product.samples; ++index) {
       Sample sample = sampler(data, request_of(product, narrows), index);
       const oracle::Product& operands = sample.operands;

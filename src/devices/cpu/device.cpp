@@ -77,7 +77,7 @@ class Device final : public job::Device {
       if (const auto* conversion = std::get_if<job::LayoutConversion>(&step)) {
         convert_layout(*conversion, job.buffers);
       } else {
-        dispatch(std::get<job::Dispatch>(step), job, execution);
+        dispatch(compiled(std::get<job::Dispatch>(step)), job, execution);
       }
     }
     execution.buffers = std::move(job.buffers);
@@ -93,6 +93,17 @@ class Device final : public job::Device {
     operations_.convert_layout(conversion.shape, destination, place(conversion.source));
     if (observer_ == nullptr) return;
     observer_->convert_layout(conversion, runs_of(conversion.shape, destination).extent());
+  }
+
+  job::Dispatch compiled(job::Dispatch dispatch) {
+    std::optional<program::Program> made;
+    // An observer knows the instructions of the program that it was given.
+    if (fault_ && observer_ == nullptr) made = fault_->compile(dispatch.shader->program);
+    if (!made) return dispatch;
+    job::Shader shader = *dispatch.shader;
+    shader.program = std::move(*made);
+    dispatch.shader = std::make_shared<const job::Shader>(std::move(shader));
+    return dispatch;
   }
 
   void dispatch(const job::Dispatch& dispatch, job::Job& job, job::Execution& execution) {

@@ -85,6 +85,30 @@ std::vector<PlantedFault> answer_faults() {
            c.answer = {};
          }
        }},
+      {"refuses-matrices-at-one-group-size",
+       "ThreadGroup matrices are refused in a group of 96 threads, where products are allowed.",
+       Site::Queries,
+       [](Configuration& c) {
+         const auto* query = granted<ConstructionQuery>(c);
+         if (query != nullptr && query->matrix.scope == MatrixScope::ThreadGroup &&
+             query->group_size == 96)
+           c.answer = {};
+       }},
+      {"product-needs-too-many-threads",
+       "A ThreadGroup product of F64 needs 2048 threads, which no group can have.", Site::Queries,
+       [](Configuration& c) {
+         const auto* query = granted<ThreadGroupMultiplyQuery>(c);
+         if (query != nullptr && query->types.a == F64) c.answer.group_sizes = {2048, 2048};
+       }},
+      {"pipeline-fails-at-one-group-size",
+       "Matrices are granted in a group of 256 threads, but no such pipeline can be made.",
+       Site::Multiply,
+       [](const Pipeline& pipeline) {
+         if (pipeline.program.group_size() == 256 &&
+             sites_of(pipeline.program).meet(Site::Multiply)) {
+           throw job::DeviceFailure(Stage::Pipeline, "the group does not fit");
+         }
+       }},
       {"enumeration-disagrees", "The enumeration lists a product that the query refuses.",
        Site::Queries,
        [](Enumeration& e) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "caps/capabilities.h"
+#include "devices/cpu/faults/rewrite.h"
 #include "devices/cpu/faults/sites.h"
 #include "devices/cpu/faults/tile.h"
 #include "devices/cpu/linalg/operations.h"
@@ -135,7 +136,7 @@ struct Enumeration {
 using Hook =
     std::variant<void (*)(Transfer&), void (*)(Retyping&), void (*)(Copy&), void (*)(Product&),
                  void (*)(Sum&), void (*)(ElementAccess&), void (*)(MatrixUse& accumulator_layout),
-                 void (*)(LayoutConversion&), void (*)(const Pipeline&), void (*)(caps::Limits&),
-                 void (*)(caps::Configuration&), void (*)(Enumeration&)>;
+                 void (*)(LayoutConversion&), void (*)(const Pipeline&), void (*)(Rewrite&),
+                 void (*)(caps::Limits&), void (*)(caps::Configuration&), void (*)(Enumeration&)>;
 
 }  // namespace tilecheck::cpu

@@ -17,9 +17,10 @@ std::vector<PlantedFault> joined(std::vector<PlantedFault> first,
 std::span<const PlantedFault> all_faults() {
   static const std::vector<PlantedFault> kFaults = [] {
     std::vector<PlantedFault> faults;
-    for (const auto theme : {addressing_faults, layout_faults, bounds_faults, lane_faults,
-                             conversion_faults, interpretation_faults, arithmetic_faults,
-                             atomicity_faults, answer_faults, fatal_faults}) {
+    for (const auto theme :
+         {addressing_faults, layout_faults, bounds_faults, lane_faults, conversion_faults,
+          interpretation_faults, arithmetic_faults, atomicity_faults, memory_rewrite_faults,
+          value_rewrite_faults, answer_faults, fatal_faults}) {
       faults = joined(std::move(faults), theme());
     }
     return faults;

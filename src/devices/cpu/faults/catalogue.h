@@ -20,6 +20,11 @@ constexpr bool is_fatal(const PlantedFault& fault) {
   return fault.name.starts_with("crash-") || fault.name.starts_with("hang-");
 }
 
+// Whether it is a compiler's, which changes the program, and not one operation's.
+inline bool is_rewrite(const PlantedFault& fault) {
+  return std::holds_alternative<void (*)(Rewrite&)>(fault.hook);
+}
+
 // Theme by theme.
 std::span<const PlantedFault> all_faults();
 
@@ -38,6 +43,8 @@ std::vector<PlantedFault> conversion_faults();
 std::vector<PlantedFault> interpretation_faults();
 std::vector<PlantedFault> arithmetic_faults();
 std::vector<PlantedFault> atomicity_faults();
+std::vector<PlantedFault> memory_rewrite_faults();
+std::vector<PlantedFault> value_rewrite_faults();
 std::vector<PlantedFault> answer_faults();
 std::vector<PlantedFault> fatal_faults();
 

@@ -94,6 +94,17 @@ class Planted final : public Fault {
     return std::make_unique<Misreport>(fault_, truth, std::move(inner));
   }
 
+  std::optional<program::Program> compile(const program::Program& program) override {
+    std::optional<program::Program> made = next_->compile(program);
+    const auto hook = hook_for<Rewrite>(fault_);
+    if (hook == nullptr || !fault_.sites.meet(sites_of(program))) return made;
+    if (!made) made = program;
+    Rewrite rewrite(*made);
+    hook(rewrite);
+    rewrite.finish();
+    return made;
+  }
+
   void create_pipeline(const program::Program& program, std::uint32_t wave_size) override {
     program_ = &program;
     leftovers_ = {};

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "caps/capabilities.h"
@@ -18,6 +19,11 @@ class Fault : public Operations {
   // What the device answers in place of `truth`, which outlives the result. Null tells the truth.
   virtual std::unique_ptr<caps::Capabilities> misreport(const caps::Capabilities& /*truth*/) {
     return nullptr;
+  }
+
+  // What the device's compiler makes of the program. None leaves it as it is.
+  virtual std::optional<program::Program> compile(const program::Program& /*program*/) {
+    return std::nullopt;
   }
 
   // Called before each dispatch. It may throw job::DeviceFailure.

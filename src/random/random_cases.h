@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "caps/capabilities.h"
+#include "cases/framework/case.h"
+
+namespace tilecheck::random {
+
+inline constexpr const char* kFamily = "random";
+
+struct Repertoire;
+
+// "random.s7.k123". The levels have the first kernels of seed 0.
+std::string name_of(std::uint64_t seed, std::uint64_t number);
+
+// The random kernels of one device. A name gives the same kernel for as long as the generator and
+// the device's capabilities stay the same.
+class Kernels {
+ public:
+  explicit Kernels(const std::vector<caps::Configuration>& advertised);
+
+  cases::Case numbered(std::uint64_t seed, std::uint64_t number) const;
+  // None unless the name is exactly a kernel's.
+  std::optional<cases::Case> named(std::string_view name) const;
+
+ private:
+  std::shared_ptr<const Repertoire> repertoire_;
+};
+
+// cases::catalogue, then the random kernels of the levels, then any others that `names` has.
+std::vector<cases::Case> catalogue(const std::vector<caps::Configuration>& advertised,
+                                   const std::set<std::string>& families = {},
+                                   const std::vector<std::string>& names = {});
+
+}  // namespace tilecheck::random

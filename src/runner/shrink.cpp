@@ -1,0 +1,100 @@
+#include "runner/shrink.h"
+
+#include <cctype>
+
+#include "runner/interrupt.h"
+#include "support/error.h"
+
+namespace tilecheck::runner {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using State = random::Remnant::State;
+
+// A compiler names the file, the line and the value before it says what is wrong.
+std::string gist_of(std::string_view reason) {
+  constexpr std::size_t kLongest = 100;
+  constexpr std::string_view kError = "error: ";
+  if (const std::size_t at = reason.find(kError); at != std::string_view::npos) {
+    reason.remove_prefix(at + kError.size());
+  }
+  std::string gist;
+  bool is_in_number = false;
+  for (const char letter : reason.substr(0, reason.find('\n'))) {
+    const bool is_digit = std::isdigit(static_cast<unsigned char>(letter)) != 0;
+    if (!is_digit || !is_in_number) gist += is_digit ? 'N' : letter;
+    is_in_number = is_digit;
+  }
+  return gist.substr(0, kLongest);
+}
+
+class Shrinking {
+ public:
+  Shrinking(Worker& worker, const cases::Result& failure, std::chrono::duration<double> patience)
+      : worker_(worker), name_(failure.name), manner_(manner_of(failure)), patience_(patience) {}
+
+  Shrunk run() && {
+    best_.remnant = worker_.examine(name_, {});
+    if (best_.remnant.state != State::Legal) throw Unavailable(best_.remnant.obstacle);
+    best_.statements_before = best_.remnant.statements;
+    best_.outcome = worker_.run(name_, random::Edits{});
+    if (!fails_alike(best_.outcome)) throw Unavailable("its kernel did not fail again");
+    // It ends when every kind of edit has been tried in vain since the last that was kept.
+    for (std::uint32_t kind = 0, vain = 0; vain < random::kEditKinds && best_.is_finished; ++kind) {
+      vain = try_all(static_cast<random::EditKind>(kind % random::kEditKinds)) ? 0 : vain + 1;
+    }
+    return std::move(best_);
+  }
+
+ private:
+  bool fails_alike(const Outcome& outcome) const {
+    return is_failure(outcome.result.status) && manner_of(outcome.result) == manner_;
+  }
+
+  bool try_all(random::EditKind kind) {
+    bool gained = false;
+    for (std::uint32_t way = 0;;) {
+      best_.is_finished = Clock::now() - start_ < patience_ && !interrupted();
+      if (!best_.is_finished) return gained;
+      random::Edits edits = best_.edits;
+      edits.push_back({kind, way});
+      random::Remnant remnant = worker_.examine(name_, edits);
+      if (remnant.state == State::NoSuchWay) return gained;
+      Outcome outcome;
+      if (remnant.state == State::Legal) outcome = worker_.run(name_, edits);
+      if (!fails_alike(outcome)) {
+        ++way;
+        continue;
+      }
+      best_ = {std::move(edits), std::move(remnant), std::move(outcome), best_.statements_before};
+      gained = true;
+      // Halving can go on from the start. Other ways have moved up into the place of this one.
+      if (kind >= random::EditKind::HalveGroups && kind <= random::EditKind::ShortenSide) way = 0;
+    }
+  }
+
+  Worker& worker_;
+  std::string name_;
+  std::string manner_;
+  std::chrono::duration<double> patience_;
+  Clock::time_point start_ = Clock::now();
+  Shrunk best_;
+};
+
+}  // namespace
+
+std::string manner_of(const cases::Result& result) {
+  const bool has_crashed = result.status != cases::Status::Fail;
+  std::string manner(has_crashed ? name(result.status) : "");
+  if (result.stage != Stage::None) manner.append(has_crashed ? " " : "").append(name(result.stage));
+  const bool has_wrong_values = result.evidence && !result.evidence->mismatches.empty();
+  if (has_wrong_values || result.status == cases::Status::Timeout) return manner;
+  return manner + ": " + gist_of(result.reason);
+}
+
+Shrunk shrink(Worker& worker, const cases::Result& failure,
+              std::chrono::duration<double> patience) {
+  return Shrinking(worker, failure, patience).run();
+}
+
+}  // namespace tilecheck::runner
