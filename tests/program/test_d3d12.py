@@ -433,8 +433,11 @@ class Exec(DoubleTest):
 class Bindings(test_dxil.ShaderTest):
     """The CPU device's tests of binding, on a runtime from before linear algebra."""
 
-    def tilecheck(self, *args, **keys):
-        return super().tilecheck(*args, *D3D12, env=double(revision="none", sdk=0), **keys)
+    device = D3D12
+
+    def setUp(self):
+        super().setUp()
+        self.env = double(revision="none", sdk=0)
 
     def builds_of(self, name):
         return [f"{name}.dxil"]
