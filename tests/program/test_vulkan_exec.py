@@ -2,6 +2,7 @@
 
 import json
 
+import test_dxc
 import test_dxil
 from harness import ROOT, ProgramTest
 from test_dxil import POISON, SHADERS, buffer, flat, floats, product, transposed, words
@@ -112,6 +113,16 @@ class OnTheIdleDriver(ProgramTest):
         self.assertTrue(shaders)
         for shader in shaders:
             self.assert_valid(shader.with_suffix(".yaml"), shader)
+
+
+class ThroughDxc(test_dxc.FakeDxcTest):
+    def test_the_driver_gets_what_dxc_made_with_its_bias_fused_again(self):
+        self.env.update(drivers()[1])
+        self.behave(test_dxc.dxil(test_dxc.BIAS))
+        result = self.result(test_dxc.BIAS, *ON_VULKAN, code=1)
+        self.assertEqual((result["stage"], len(self.compilations())), ("result", 1))
+        self.assertIn("coopVecMatMulAddNV", result["evidence"]["shader"])
+        self.assertNotIn("bias", result.get("emulated", []))
 
 
 class GlslFiles(ProgramTest):
