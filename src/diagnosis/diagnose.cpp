@@ -236,7 +236,7 @@ class FaultSearch {
   void rule_out_by_passes(Cause& cause) const {
     for (const Finished& pass : nearest(passes_, cause.failures, kMostPassesReplayed)) {
       if (stopped()) return;
-      const Faults broken = stand_in_.breaking(*pass.test, cause.faults);
+      const Faults broken = stand_in_.breaking(pass, cause.faults);
       cause.is_too_broad = broken.size() == cause.faults.size();
       if (cause.is_too_broad) return;
       std::erase_if(cause.faults, [&](const cpu::PlantedFault* fault) {

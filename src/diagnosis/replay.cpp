@@ -108,11 +108,16 @@ bool StandIn::answers_alike(const Finished& failure, const Faults& faults) const
   });
 }
 
-Faults StandIn::breaking(const cases::Case& test, const Faults& faults) const {
+Faults StandIn::breaking(const Finished& pass, const Faults& faults) const {
+  const std::vector<std::uint32_t>& ran = pass.result->wave_sizes;
+  std::vector<std::optional<std::uint32_t>> sizes(ran.begin(), ran.end());
+  if (sizes.empty()) sizes.emplace_back();
   Faults found;
   std::ranges::copy_if(faults, std::back_inserter(found), [&](const cpu::PlantedFault* fault) {
     const auto device = device_with(profiles_.front(), {fault});
-    return run_case(test, *device, options_).status == Status::Fail;
+    return std::ranges::any_of(sizes, [&](std::optional<std::uint32_t> size) {
+      return run_case(*pass.test, *device, {options_.seed, size}).status == Status::Fail;
+    });
   });
   return found;
 }

@@ -44,8 +44,8 @@ class StandIn {
                             const cpu::Choices& choices = {}) const;
   // Whether these faults, and nothing but them, make the case fail for this reason.
   bool answers_alike(const Finished& failure, const Faults& faults) const;
-  // Those of the faults under which the case would not pass.
-  Faults breaking(const cases::Case& test, const Faults& faults) const;
+  // Those of the faults under which the case would not have passed, at the wave sizes that it ran.
+  Faults breaking(const Finished& pass, const Faults& faults) const;
   // One for each way in which a built-in profile deals elements out to threads.
   std::span<const cpu::Choices> lane_maps() const { return lane_maps_; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <future>
 #include <map>
 
@@ -25,6 +26,12 @@ enum class WaveSizes : std::uint8_t { One, All };
 
 bool is_random(const Case& test) {
   return Finished{&test}.parameter("operation") == random::kFamily;
+}
+
+// The one at which a case is tried first. A random kernel has its own.
+std::optional<std::uint32_t> first_wave_size(const Case& test) {
+  if (is_random(test) || !runs_a_shader(test)) return std::nullopt;
+  return kWaveSizes.at(stable_hash(test.name) % kWaveSizes.size());
 }
 
 // One case of each operation, then a second of each, so that most faults are done with early.
@@ -69,10 +76,7 @@ class FaultScorer {
  private:
   std::vector<cases::PlannedLaunch> runnable(const Case& test, WaveSizes sizes) const {
     cases::CaseOptions options = options_;
-    // A random kernel has but one wave size.
-    if (sizes == WaveSizes::One && !is_random(test)) {
-      options.wave_size = kWaveSizes.at(stable_hash(test.name) % kWaveSizes.size());
-    }
+    if (sizes == WaveSizes::One) options.wave_size = first_wave_size(test);
     std::vector<cases::PlannedLaunch> launches = plan_launches(test, capabilities_, options);
     std::erase_if(launches, [](const cases::PlannedLaunch& launch) {
       return launch.applicability.verdict != caps::Verdict::Execute;
@@ -192,10 +196,14 @@ std::vector<Scorecard> score(const Faults& faults, std::span<const Case* const> 
 
 std::vector<Diagnosis> diagnose(const Scorecard& scorecard, const Scoring& scoring,
                                 Knowledge knowledge) {
-  const cases::Result pass;
+  std::deque<cases::Result> passes;
   Group run;
   for (const auto& [test, result] : scorecard.catches) run.push_back({test, &result});
-  for (const Case* test : scorecard.misses) run.push_back({test, &pass});
+  for (const Case* test : scorecard.misses) {
+    cases::Result& pass = passes.emplace_back();
+    if (const auto size = first_wave_size(*test)) pass.wave_sizes = {*size};
+    run.push_back({test, &pass});
+  }
   Setting setting{scoring.seed, scoring.profile.capabilities, scoring.profile.choices.matrix_units};
   if (knowledge == Knowledge::AllOtherFaults) setting.unknown_fault = scorecard.fault->name;
   return diagnose(run, setting);
