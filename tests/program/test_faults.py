@@ -64,6 +64,21 @@ class Score(ProgramTest):
         self.assertGreaterEqual(tried, 60)
         self.assertGreaterEqual(named, 0.9 * tried, output)
 
+    def test_a_device_with_few_shapes_catches_faults_that_fixed_samples_miss(self):
+        common = ["shared-stride-in-array-type", "load-ignores-stride"]
+        common += ["loads-merged-despite-layout", "splat-accumulator-taken-for-zero"]
+        for profile in ("amd-rdna3", "amd-rdna4", "nvidia-h100", "tier1-minimum"):
+            # Tier 1 has no 8-bit matrix of its accumulator's shape.
+            faults = common if profile == "tier1-minimum" else [*common, "accumulate-addend-not-extended"]
+            with self.subTest(profile):
+                output = self.tilecheck("faults", "--score", "--device", f"cpu:{profile}", *faults).stdout
+                self.assertEqual(output.splitlines()[-1], f"{len(faults)} caught, 0 survived, 0 not shown")
+
+    def test_an_unknown_bug_gives_few_groups_and_no_name(self):
+        faults = ["vector-read-as-packed", "length-counts-padding"]
+        output = self.tilecheck("faults", "--score", "--unseen", *faults).stdout
+        self.assertIn("2 of 2 faults give at most 2 groups, and 0 get a wrong name", output)
+
     def test_a_fault_that_a_device_cannot_show_is_no_survivor(self):
         args = ["faults", "--score", "--cases", "multiply.wave.i8_i8_i32.*", "advertises-missing-unit"]
         self.assertIn("SURVIVES", self.tilecheck(*args, code=1).stdout)

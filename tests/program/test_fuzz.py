@@ -31,7 +31,7 @@ class Kernels(ProgramTest):
 
     def test_they_have_what_hand_written_cases_lack(self):
         text = "".join(self.shaders(60))
-        for pattern in ("break;", "continue;", "return;", "switch", "groupshared", r"Wave\w+Sum", "GroupThreadID"):
+        for pattern in ("break;", "continue;", "return;", "switch", "groupshared", "WaveRead", "GroupThreadID"):
             self.assertRegex(text, pattern)
         self.assertEqual(set(re.findall(r"MatrixScope::(\w+)", text)), {"Thread", "Wave", "ThreadGroup"})
         # Baselines name these kernels. If this changes, on one platform or on all, so must they.
@@ -84,7 +84,8 @@ class Command(ProgramTest):
     def test_a_device_with_nothing_to_test_is_no_success(self):
         profile = {"format_version": 1, "capabilities": {"tier": None, "min_wave_size": 32, "max_wave_size": 32}}
         (self.folder / "bare.json").write_text(json.dumps(profile))
-        self.assertIn("nothing was tested", self.tilecheck("fuzz", "--count", 3, "--device", "cpu:bare.json", code=3).stderr)
+        done = self.tilecheck("fuzz", "--count", 3, "--device", "cpu:bare.json", code=3)
+        self.assertIn("nothing was tested", done.stderr)
 
 
 class Shrinking(ProgramTest):
