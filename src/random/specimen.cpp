@@ -1,6 +1,7 @@
 #include "random/specimen.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "kernel/lower.h"

@@ -4,6 +4,9 @@
 #include "cases/shaders/instances.h"
 #include "cases/shaders/products.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace tilecheck::cases {
 namespace {
 

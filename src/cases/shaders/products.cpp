@@ -6,6 +6,8 @@
 #include "oracle/aligned.h"
 #include "support/ids.h"
 
+#include <algorithm>
+
 namespace tilecheck::cases {
 namespace {
 

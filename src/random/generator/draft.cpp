@@ -1,6 +1,7 @@
 #include "random/generator/draft.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernel/walk.h"
 

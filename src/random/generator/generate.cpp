@@ -2,6 +2,7 @@
 #include "random/generator/generate.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernel/walk.h"
 #include "random/generator/moves.h"

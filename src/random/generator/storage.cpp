@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "caps/rules.h"
 #include "kernel/rules.h"

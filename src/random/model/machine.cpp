@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "kernel/rules.h"
 #include "random/model/arithmetic.h"

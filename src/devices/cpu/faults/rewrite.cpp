@@ -1,6 +1,7 @@
 #include "devices/cpu/faults/rewrite.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "program/origins.h"
 
