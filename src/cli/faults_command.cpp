@@ -118,11 +118,13 @@ std::vector<Scorecard> score_at(const diagnosis::Faults& faults, const runner::C
 // for one. It gives that case's name, by the fault.
 std::map<const cpu::PlantedFault*, std::string> search_full_level(
     const std::vector<Scorecard>& cards, const runner::Catalogue& catalogue, runner::RunOptions run,
-    diagnosis::Scoring scoring) {
+    diagnosis::Scoring scoring, bool only_rewrites) {
   diagnosis::Faults at_large;
   for (const Scorecard& card : cards) {
-    if (card.catches.empty()) at_large.push_back(card.fault);
+    if (card.catches.empty() && (!only_rewrites || is_rewrite(*card.fault)))
+      at_large.push_back(card.fault);
   }
+  if (at_large.empty()) return {};
   run.selection.level = cases::Level::Full;
   runner::Positions positions = runner::select_cases(catalogue.cases, run.selection).positions;
   std::erase_if(positions,
@@ -152,8 +154,7 @@ ExitCode score(const diagnosis::Faults& faults, const FaultOptions& options) {
                run, scoring);
   // Every fault is written so that `reference` can show it.
   const bool shows_all = run.device.name == "cpu" || run.device.name == "cpu:reference";
-  std::map<const cpu::PlantedFault*, std::string> shown_by;
-  if (!shows_all) shown_by = search_full_level(cards, catalogue, run, scoring);
+  const auto shown_by = search_full_level(cards, catalogue, run, scoring, shows_all);
 
   const std::size_t width = widest_name(faults);
   std::size_t survivors = 0;
@@ -162,7 +163,10 @@ ExitCode score(const diagnosis::Faults& faults, const FaultOptions& options) {
     std::string verdict = "caught by";
     for (std::size_t i = 0; i < std::min(card.catches.size(), kCatchesPrinted); ++i)
       verdict += " " + card.catches[i].test->name;
-    if (card.catches.empty() && (shows_all || shown_by.contains(card.fault))) {
+    // Only chance makes a random kernel meet a rewrite, so those have both levels' kernels to face.
+    if (is_rewrite(*card.fault) && shown_by.contains(card.fault)) {
+      verdict += " the full level's " + shown_by.at(card.fault);
+    } else if (card.catches.empty() && (shows_all || shown_by.contains(card.fault))) {
       verdict =
           shows_all ? "SURVIVES" : "SURVIVES until the full level's " + shown_by.at(card.fault);
       ++survivors;

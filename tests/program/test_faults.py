@@ -58,8 +58,13 @@ class Score(ProgramTest):
         for fault in self.LEFT_TO_FUZZ:
             self.tilecheck("fuzz", "--fault", fault, "--count", 3000, "--fail-fast", "--shrink", 0, code=1)
 
+    def test_the_full_level_catches_them_too(self):
+        output = self.tilecheck("faults", "--score", *self.LEFT_TO_FUZZ).stdout
+        self.assertEqual(output.count("caught by the full level's random."), 2, output)
+
     def test_the_quick_level_catches_every_other_fault_and_the_diagnosis_names_it(self):
         output = self.tilecheck("faults", "--score", "--diagnose", *sorted(self.names())).stdout
+        self.assertNotIn("full level", output)
         named, tried = map(int, re.search(r"names (\d+) of (\d+)", output).groups())
         self.assertGreaterEqual(tried, 60)
         self.assertGreaterEqual(named, 0.9 * tried, output)
