@@ -83,7 +83,7 @@ std::optional<fs::path> keep([[maybe_unused]] const runner::Finding& finding,
                              [[maybe_unused]] RunOptions options) try {
 #ifdef TILECHECK_HAS_PIPELINE
   if (!options.out) return std::nullopt;
-  const fs::path folder = fs::path(*options.out) / "findings" / finding.name;
+  fs::path folder = fs::path(*options.out) / "findings" / finding.name;
   if (options.resume && fs::exists(folder)) return folder;
   const reproducer::Request request{finding.name, options};
   worker::Launch launch{.arguments =

@@ -79,8 +79,7 @@ class WrongResult {
     const std::string by_rows = lines_text(rows, shape.rows, "row");
     const std::string by_columns =
         lines_text(columns, shape.columns, shape.rows == 1 ? "element" : "column");
-    const std::string count =
-        fmt::format("{} of {} elements are wrong", wrong_.size(), shape.elements());
+    std::string count = fmt::format("{} of {} elements are wrong", wrong_.size(), shape.elements());
     if (by_rows.empty() && by_columns.empty()) return count;
     return fmt::format("{}, only in {}{}{}", count, by_rows,
                        by_rows.empty() || by_columns.empty() ? "" : " and ", by_columns);

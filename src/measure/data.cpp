@@ -124,7 +124,12 @@ oracle::Product draw_operands(Random& random, const cases::OperandRequest& reque
 }
 
 Matrix draw_for_conversion(Random& random, ComponentType from, ComponentType to, Shape shape) {
-  return draw_floats(random, from, shape, {0, most_exponent(to) + oracle::precision(to) + 2, 4, 4});
+  // BFloat16 has F32's range. F32's subnormals are left out: where a driver promises nothing for
+  // them, the back end converts them itself, and they would say nothing about the device.
+  const std::int32_t radius = to == ComponentType::BFloat16
+                                  ? most_exponent(to) - 2
+                                  : most_exponent(to) + oracle::precision(to) + 2;
+  return draw_floats(random, from, shape, {0, radius, 4, 4});
 }
 
 }  // namespace tilecheck::measure

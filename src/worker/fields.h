@@ -36,10 +36,14 @@ concept Plain = std::is_trivially_copyable_v<Value> && !std::ranges::view<Value>
 template <typename Value>
 concept PlainList = std::ranges::contiguous_range<Value> && Plain<typename Value::value_type>;
 
+// A pointer is plain too, though only a null one means anything to the reader.
+template <typename Value>
+inline constexpr std::size_t kSizeOf = sizeof(Value);  // NOLINT(bugprone-sizeof-expression)
+
 template <typename Value>
 void put(Message& message, const Value& value) {
   if constexpr (Plain<Value>) {
-    message.emplace_back(reinterpret_cast<const char*>(&value), sizeof(Value));
+    message.emplace_back(reinterpret_cast<const char*>(&value), kSizeOf<Value>);
   } else if constexpr (PlainList<Value>) {
     message.emplace_back(reinterpret_cast<const char*>(value.data()),
                          value.size() * sizeof(typename Value::value_type));
@@ -90,8 +94,8 @@ class Unpacker {
   void fill(Value& value) {
     if constexpr (Plain<Value>) {
       const std::string field = next();
-      require(field.size() == sizeof(Value));
-      std::memcpy(static_cast<void*>(&value), field.data(), sizeof(Value));
+      require(field.size() == kSizeOf<Value>);
+      std::memcpy(static_cast<void*>(&value), field.data(), kSizeOf<Value>);
     } else if constexpr (std::same_as<Value, std::string>) {
       value = next();
     } else if constexpr (PlainList<Value>) {

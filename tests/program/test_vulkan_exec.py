@@ -145,7 +145,7 @@ class GlslFiles(ProgramTest):
             ("threads 3", "thread 3", "a.comp: line 5"),
             ("binding = 1", "binding = 2", "uses binding 2"),
             ("binding = 1", "set = 1, binding = 1", "descriptor set 0"),
-            ("readonly buffer Input { double values[]; }", "uniform Input { double values[3]; }", "declare it with `buffer`"),
+            ("readonly buffer Input { double values[]; }", "uniform Input { double values[3]; }", "with `buffer`"),
             ("view u0", "view u1", "view u1, which is not bound"),
             ("void main", "void mane", "glslang did not compile"),
         ]:

@@ -221,6 +221,18 @@ Matrix picking_lines(Random& random, ComponentType type, Shape lines) {
   return matrix;
 }
 
+// Matrix hardware may turn a product of BFloat16's least edges into either sign. Among many edges
+// that leaves enough to judge. Of a few it might be all, so there they are made larger.
+void lift_least_edges(Matrix& edges, std::uint64_t picked) {
+  constexpr std::uint64_t kMany = 64;
+  constexpr std::int32_t kLift = 100;
+  if (edges.type != ComponentType::BFloat16 || picked >= kMany) return;
+  oracle::for_each_coordinate(edges.shape, [&](Coordinate at) {
+    const Number value = edges.at(at);
+    if (!value.is_zero() && value.top() < -kLift) edges.set(at, value.scaled(kLift));
+  });
+}
+
 // Each result has at most one term that is not zero.
 oracle::Product picked_operands(Random& random, const OperandRequest& request, Style style,
                                 const Types& working) {
@@ -231,11 +243,13 @@ oracle::Product picked_operands(Random& random, const OperandRequest& request, S
     Types holders = working;
     holders.push_back(request.a_also_in.value_or(a));
     product.a = edge_matrix(random, a, shape.a(), holders);
+    lift_least_edges(product.a, std::uint64_t{shape.m} * std::min(shape.k, shape.n));
     product.b = transposed(picking_lines(random, b, shape.b().transposed()));
   } else {
     product.a = style == Style::Zero ? oracle::filled(a, shape.a(), 0)
                                      : picking_lines(random, a, shape.a());
     product.b = edge_matrix(random, b, shape.b(), working);
+    lift_least_edges(product.b, std::uint64_t{shape.n} * std::min(shape.k, shape.m));
   }
   if (const auto type = request.addend) {
     product.addend = style == Style::Zero ? edge_matrix(random, *type, shape.accumulator(), working)

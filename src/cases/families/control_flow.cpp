@@ -418,7 +418,8 @@ void add_offered(Cases& cases, const Offer& offer) {
     const auto& [scope, types, shape] = offer.products[i];
     // The flows' data is made for these types.
     const bool is_f16 = types.a == F16 && (types.accumulator == F16 || types.accumulator == F32);
-    if (types.a != types.b || !(is_f16 || (types.a == I8 && types.accumulator == I32))) continue;
+    const bool is_i8 = types.a == I8 && types.accumulator == I32;
+    if (types.a != types.b || (!is_f16 && !is_i8)) continue;
     for (std::size_t flow = 0; flow < kFlows.size(); ++flow) {
       add(cases, kFlows[flow], {types, shape, scope},
           flow % offer.products.size() == i ? Level::Quick : Level::Full);

@@ -43,7 +43,7 @@ Expr like(const Expr& value, double number) {
 
 // The nearest whole number from `low` to `high`.
 Expr clamped(const Expr& value, double low, double high) {
-  const Expr inside = minimum(maximum(value, like(value, low)), like(value, high));
+  Expr inside = minimum(maximum(value, like(value, low)), like(value, high));
   const auto* vector = std::get_if<VectorType>(&value.type());
   const ComponentType type =
       vector != nullptr ? vector->component : std::get<ComponentType>(value.type());

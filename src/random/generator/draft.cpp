@@ -220,7 +220,7 @@ Expr Draft::condition(Spread spread) {
       default: return less_equal(leaf(spread), a);
     }
   };
-  const Expr first = comparison();
+  Expr first = comparison();
   if (dice.chance(85)) return first;
   return dice.chance(50) ? first & comparison() : first | comparison();
 }
@@ -244,7 +244,7 @@ std::uint32_t Draft::owners_in_group(MatrixScope scope) const {
 Expr Draft::thread_in(MatrixScope scope) {
   if (scope == MatrixScope::Thread) return 0;
   if (style.numbers_by_lane) {
-    const Expr lane = builtin(Builtin::LaneIndex);
+    Expr lane = builtin(Builtin::LaneIndex);
     if (scope == MatrixScope::Wave || palette.group_size == palette.wave_size) return lane;
     const Expr lanes = dice.chance(50) ? builtin(Builtin::LaneCount) : palette.wave_size;
     return builtin(Builtin::GroupWaveIndex) * lanes + lane;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "kernel/rules.h"
@@ -416,15 +417,15 @@ std::vector<oracle::ExpectedResult> Machine::results(kernel::BufferId buffer) co
   };
 
   // A failure is best told by the rows and columns of the matrix that was stored last.
-  for (auto store = now_.stored.rbegin(); store != now_.stored.rend(); ++store) {
-    if (store->buffer != buffer || covered[store->placement.offset]) continue;
+  for (const auto& store : std::views::reverse(now_.stored)) {
+    if (store.buffer != buffer || covered[store.placement.offset]) continue;
     bool is_whole = true;
-    AcceptableMatrix values = gathered(store->type, store->shape, [&](Coordinate at) {
-      const auto value = memory.written(store->type, address(store->type, store->placement, at));
+    AcceptableMatrix values = gathered(store.type, store.shape, [&](Coordinate at) {
+      const auto value = memory.written(store.type, address(store.type, store.placement, at));
       is_whole = is_whole && value;
       return value.value_or(Acceptable{});
     });
-    if (is_whole) add_result(store->placement, std::move(values));
+    if (is_whole) add_result(store.placement, std::move(values));
   }
   for (std::uint64_t start = 0; start < memory.size(); ++start) {
     if (covered[start] || !memory.written_type(start)) continue;

@@ -278,7 +278,10 @@ class Fold {
 
   Acceptable over(const Value& value, std::uint32_t first, std::uint32_t end, std::uint32_t i) {
     auto& [next, total] = folds_.try_emplace({first, i}, first, Acceptable{}).first->second;
-    for (; next < end; ++next) total = operated(op_, type_, total, value.at(next, i));
+    for (std::uint32_t lane = next; lane < end; ++lane) {
+      total = operated(op_, type_, total, value.at(lane, i));
+    }
+    next = std::max(next, end);
     return total;
   }
 

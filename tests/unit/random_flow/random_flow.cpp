@@ -104,7 +104,8 @@ class Generator {
     }
     for (std::uint64_t i = random_.below(4); i > 0; --i) {
       constexpr std::array kOps = {Op::Add, Op::Sub, Op::Mul, Op::Xor, Op::LShr};
-      own.push_back(emit(kOps[random_.below(kOps.size())], {any_value(), any_value()}));
+      const std::vector operands = {any_value(), any_value()};
+      own.push_back(emit(kOps[random_.below(kOps.size())], operands));
     }
     ValueId hash = mix(block_ == 0 ? constant(1) : parameters[1], constant(block_));
     if (trace_ == Trace::Lanes) {

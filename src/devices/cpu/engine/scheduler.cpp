@@ -97,8 +97,8 @@ void run_groups(const Launch& launch, unsigned threads, std::uint64_t seed) {
   const auto work = [&] {
     try {
       BatchRunner(launch, seed, launch.code.has_atomics ? &order : nullptr).run_from(queue);
-    } catch (
-        const AtomicOrder::Abandoned&) {  // NOLINT(bugprone-empty-catch): another has the cause.
+    } catch (const AtomicOrder::Abandoned&) {
+      return;  // Another thread has the cause.
     } catch (...) {
       queue.abandon();
       order.abandon();

@@ -1,6 +1,7 @@
 #include "devices/cpu/faults/rewrite.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "program/origins.h"
@@ -43,10 +44,10 @@ std::vector<std::size_t> immediate_dominators(const Program& program) {
   idoms[0] = 0;
   for (bool changed = true; changed;) {
     changed = false;
-    for (auto block = order.rbegin(); block != order.rend(); ++block) {
-      for (const Edge& edge : program.blocks[*block].terminator.edges) {
+    for (const std::size_t block : std::views::reverse(order)) {
+      for (const Edge& edge : program.blocks[block].terminator.edges) {
         std::size_t& idom = idoms[index_of(edge.target)];
-        std::size_t one = *block;
+        std::size_t one = block;
         for (std::size_t other = idom == kNone ? one : idom; one != other;) {
           std::size_t& lower = rank[one] < rank[other] ? one : other;
           lower = idoms[lower];
@@ -207,9 +208,9 @@ bool Rewrite::hoist(Position where, std::size_t block) {
 }
 
 void Rewrite::finish() {
-  for (auto where = removed_.rbegin(); where != removed_.rend(); ++where) {
-    std::vector<Instruction>& instructions = program.blocks[where->block].instructions;
-    instructions.erase(instructions.begin() + static_cast<std::ptrdiff_t>(where->index));
+  for (const auto& where : std::views::reverse(removed_)) {
+    std::vector<Instruction>& instructions = program.blocks[where.block].instructions;
+    instructions.erase(instructions.begin() + static_cast<std::ptrdiff_t>(where.index));
   }
   removed_.clear();
 }
