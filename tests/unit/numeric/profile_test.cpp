@@ -37,21 +37,21 @@ std::size_t values_taken(Getter get) {
 }
 
 TEST(Profiles, BetweenThemTheyTakeEveryValueOfEveryChoice) {
-  EXPECT_GE(values_taken([](Choices c) { return c.wave_size; }), 5U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.lane_map; }), 6U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.duplicate_elements; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.accumulator_layout; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.bounds_check; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.address_width; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.vector_padding; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.opaque_layout; }), 3U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.sum_order; }), 3U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.sum_width; }), 4U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.sum_rounding; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.conversion_rounding; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.subnormals; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.fp8_overflow; }), 2U);
-  EXPECT_EQ(values_taken([](Choices c) { return c.arithmetic.bfloat16_conversion; }), 2U);
+  EXPECT_GE(values_taken([](const Choices& c) { return c.wave_size; }), 5U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.lane_map; }), 6U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.duplicate_elements; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.accumulator_layout; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.bounds_check; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.address_width; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.vector_padding; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.opaque_layout; }), 3U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.arithmetic.sum_order; }), 3U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.arithmetic.sum_width; }), 4U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.arithmetic.sum_rounding; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.arithmetic.conversion_rounding; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.arithmetic.subnormals; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.arithmetic.fp8_overflow; }), 2U);
+  EXPECT_EQ(values_taken([](const Choices& c) { return c.arithmetic.bfloat16_conversion; }), 2U);
 }
 
 }  // namespace
