@@ -5,7 +5,6 @@
 namespace tilecheck::diagnosis {
 namespace {
 
-using oracle::Matrix;
 using oracle::Number;
 
 constexpr ComponentType kType = ComponentType::I32;
