@@ -239,7 +239,7 @@ std::string explain_failure(const Outcome& outcome, std::string_view program,
   return text + fact("Emulated", joined(result.emulated, ", ")) +
          fact("Same output as the fault", joined(result.matches, " or ")) +
          explain_output(outcome.output) +
-         fact("Run it again", runner::rerun_command(program, result.name, options));
+         fact("Run it again", runner::rerun_command(program, result.name, options, result.status));
 }
 
 }  // namespace tilecheck::report

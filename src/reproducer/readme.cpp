@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "devices/options.h"
 #include "report/text.h"
 #include "support/printable.h"
@@ -65,13 +68,8 @@ std::string write_outcome(const Outcome& outcome) {
                             report::counted(mismatches.size() - shown, "more wrong result"));
 }
 
-// A slow compiler may end within the limit that a command has by default.
-std::string timeout_flag(const Request& request, const std::optional<Outcome>& outcome) {
-  if (!outcome || outcome->result.status != Status::Timeout) return "";
-  return fmt::format(" --timeout {}", request.run.timeout_seconds);
-}
-
-std::string exec_command(const Request& request, const Contents& contents, const char* shader) {
+std::string exec_command(const Request& request, const Contents& contents, const char* shader,
+                         Status status) {
   devices::DeviceOptions device = request.run.device;
   device.through_dxc = false;
   device.dxc.reset();
@@ -83,22 +81,22 @@ std::string exec_command(const Request& request, const Contents& contents, const
   if (devices::is_cpu(device.name)) {
     words.insert(words.end(), {"--seed", std::to_string(contents.schedule_seed)});
   }
-  return "    " + one_line(runner::quote_command(words));
+  std::ranges::move(runner::timeout_arguments(request.run, status), std::back_inserter(words));
+  return "    " + one_line(runner::quote_command(words)) + "\n";
 }
 
 // Only those that need nothing but tilecheck and what the exported run itself needed.
-std::string write_commands(const Request& request, const Contents& contents,
-                           const std::string& timeout) {
+std::string write_commands(const Request& request, const Contents& contents, Status status) {
   const devices::DeviceOptions& device = request.run.device;
   const bool runs_glsl = devices::runs_glsl(device.name);
   const bool runs_dxil = device.through_dxc || devices::needs_dxil(device.name);
   const bool has_dxil = contents.files.contains(kDxilFile);
   std::string commands;
   if (runs_glsl && contents.files.contains(contents.glsl_file)) {
-    commands += exec_command(request, contents, contents.glsl_file.c_str()) + timeout + "\n";
+    commands += exec_command(request, contents, contents.glsl_file.c_str(), status);
   }
   if (has_dxil && (runs_dxil || !runs_glsl)) {
-    commands += exec_command(request, contents, kDxilFile) + timeout + "\n";
+    commands += exec_command(request, contents, kDxilFile, status);
   }
 
   std::string text;
@@ -112,7 +110,7 @@ std::string write_commands(const Request& request, const Contents& contents,
   text += fmt::format(
       "{} the case that is built into tilecheck {}. This needs {}DXC:\n\n    {}\n\n",
       commands.empty() ? "In this folder, run" : "Or run", tool_version(), runs_dxil ? "" : "no ",
-      one_line(runner::rerun_command("tilecheck", request.name, run)) + timeout);
+      one_line(runner::rerun_command("tilecheck", request.name, run, status)));
   text += "Exit code 0 is a pass, 1 a failure, and 3 means that the device cannot run it.\n";
   return text;
 }
@@ -166,7 +164,8 @@ std::string write_readme(const Request& request, const Contents& contents,
   if (before_shrinking) result += "\n## Before shrinking\n\n" + write_outcome(*before_shrinking);
   return text + fmt::format("\n## Result\n\n{}\n\n{}{}\n## Running it\n\n{}\n## Files\n\n{}",
                             verdict_of(request, outcome), write_setting(request, contents), result,
-                            write_commands(request, contents, timeout_flag(request, outcome)),
+                            write_commands(request, contents,
+                                           outcome ? outcome->result.status : Status::Skip),
                             write_files(request, contents));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <iterator>
 
 #include "devices/options.h"
 #include "support/choices.h"
@@ -126,6 +127,11 @@ std::vector<std::string> result_arguments(RunOptions options) {
   return arguments_of(all, Bearing::SetsUp);
 }
 
+std::vector<std::string> timeout_arguments(const RunOptions& options, cases::Status status) {
+  if (status != cases::Status::Timeout) return {};
+  return {"--timeout", fmt::format("{}", options.timeout_seconds)};
+}
+
 std::string quote_command(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) line += (line.empty() ? "" : " ") + quote(word);
@@ -133,8 +139,9 @@ std::string quote_command(const std::vector<std::string>& words) {
 }
 
 std::string rerun_command(std::string_view program, std::string_view case_name,
-                          const RunOptions& options) {
+                          const RunOptions& options, cases::Status status) {
   std::vector<std::string> words = result_arguments(options);
+  std::ranges::move(timeout_arguments(options, status), std::back_inserter(words));
   words.insert(words.begin(), {std::string(program), "run", std::string(case_name)});
   return quote_command(words);
 }

@@ -66,10 +66,12 @@ Options options_of(RunOptions& options);
 
 // The options that give these results of a case, as a user would type them.
 std::vector<std::string> result_arguments(RunOptions options);
+// Those that a case with this status needs besides: it may end within a command's default limit.
+std::vector<std::string> timeout_arguments(const RunOptions& options, cases::Status status);
 
 // One line for this platform's shell.
 std::string quote_command(const std::vector<std::string>& words);
 std::string rerun_command(std::string_view program, std::string_view case_name,
-                          const RunOptions& options);
+                          const RunOptions& options, cases::Status status);
 
 }  // namespace tilecheck::runner

@@ -53,6 +53,7 @@ class Isolation(RunTest):
             code=1,
         )
         self.assertTrue(done.stdout.endswith("0 passed, 2 failed, 0 skipped\n"))
+        self.assertRegex(done.stdout, r"Run it again: .* --timeout 0\.5\n")
         self.assertEqual(
             self.read("out/failures.csv").split(), [f"{name},Timeout" for name in sorted(products)]
         )
