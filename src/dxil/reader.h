@@ -32,11 +32,9 @@ struct ConstantMember {
 
 // A resource as the shader declares it, textures and samplers included.
 struct Declaration {
-  std::string name;  // Empty if the container's reflection was stripped.
-  std::string type;  // As in HLSL: "RWStructuredBuffer", "Texture2D".
-  char register_class = 't';
-  std::uint32_t space = 0;
-  std::uint32_t number = 0;
+  std::string name;                           // Empty if the container's reflection was stripped.
+  std::string type;                           // As in HLSL: "RWStructuredBuffer", "Texture2D".
+  program::Register first;                    // In a heap, its number is the index.
   std::optional<std::uint32_t> count = 1;     // None for an unbounded array.
   std::optional<program::ResourceKind> kind;  // None for one that is not supported.
   std::uint32_t size = 0;  // A structured buffer's stride, or a constant buffer's bytes.

@@ -51,8 +51,8 @@ Values create_handle_from_binding(Call& call) {
   const std::uint64_t space = call.literal(0, 2);
   const std::uint64_t resource_class = call.literal(0, 3);
   for (const auto& [id, index] : call.shader.declaration_ids) {
-    const Declaration& declaration = call.shader.module.declarations[index];
-    if (id.first == resource_class && declaration.space == space && declaration.number == number) {
+    const program::Register& first = call.shader.module.declarations[index].first;
+    if (id.first == resource_class && first.space == space && first.number == number) {
       return handle_for(call, index, call[1]);
     }
   }
@@ -75,7 +75,7 @@ Values annotate_handle(Call& call) {
   Declaration described = declaration_from_properties(call.literal(1, 0), call.literal(1, 1));
   if (const auto found = shader.heap_handles.find(call[0]); found != shader.heap_handles.end()) {
     const auto index = call.out.known(found->second);
-    described.number = static_cast<std::uint32_t>(index.value_or(0));
+    described.first.number = static_cast<std::uint32_t>(index.value_or(0));
     if (!index) described.count.reset();
     auto& heap = shader.module.heap;
     add_once(heap, described);

@@ -51,13 +51,14 @@ ResourceShape resource_shape(std::uint64_t number) {
 }  // namespace
 
 Declaration declaration_of_kind(std::uint64_t resource_kind, bool writable) {
+  using enum program::ResourceClass;
   const auto [name, kind, dimension] = resource_shape(resource_kind);
   Declaration declaration{.type = fmt::format("{}{}", writable ? "RW" : "", name),
-                          .register_class = writable ? 'u' : 't',
+                          .first = {writable ? Uav : Srv},
                           .kind = kind,
                           .dimension = dimension};
-  if (resource_kind == kConstantBufferKind) declaration.register_class = 'b';
-  if (resource_kind == kSamplerKind) declaration.register_class = 's';
+  if (resource_kind == kConstantBufferKind) declaration.first.resource_class = Cbv;
+  if (resource_kind == kSamplerKind) declaration.first.resource_class = Sampler;
   return declaration;
 }
 
@@ -84,7 +85,7 @@ Declaration declaration_from_properties(std::uint64_t basic, std::uint64_t detai
   if (declaration.kind == Structured || declaration.kind == Constant) {
     declaration.size = static_cast<std::uint32_t>(detail);
     declaration.has_counter = counts_or_compares;
-  } else if (declaration.register_class == 's') {
+  } else if (declaration.first.resource_class == program::ResourceClass::Sampler) {
     if (counts_or_compares) make_comparing(declaration);
   } else if (declaration.kind == Typed || declaration.dimension) {
     declaration.element = element_numbered(detail & 0xFF);
@@ -93,18 +94,9 @@ Declaration declaration_from_properties(std::uint64_t basic, std::uint64_t detai
   return declaration;
 }
 
-program::Register first_register(const Declaration& declaration) {
-  using enum program::ResourceClass;
-  program::Register first{.space = declaration.space, .number = declaration.number};
-  for (const program::ResourceClass each : {Srv, Uav, Cbv, Sampler}) {
-    if (register_letter(each) == declaration.register_class) first.resource_class = each;
-  }
-  return first;
-}
-
 std::string describe(const Declaration& declaration) {
   return fmt::format("{}{}{} ({})", declaration.type, declaration.name.empty() ? "" : " ",
-                     declaration.name, describe(first_register(declaration)));
+                     declaration.name, describe(declaration.first));
 }
 
 }  // namespace tilecheck::dxil

@@ -19,7 +19,6 @@ std::optional<ComponentType> element_numbered(std::uint64_t dxil_value);
 // All that the two words of dx.types.ResourceProperties say.
 Declaration declaration_from_properties(std::uint64_t basic, std::uint64_t detail);
 
-program::Register first_register(const Declaration& declaration);
 // "Texture2D Albedo (t0)"
 std::string describe(const Declaration& declaration);
 

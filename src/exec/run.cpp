@@ -181,9 +181,8 @@ class Session {
         return pipeline::judge(result, outputs).has_value();
       };
       if (std::ranges::any_of(pipeline.results, is_wrong)) continue;
-      const std::string verdict = suspect.stage == Stage::None
-                                      ? "the shader or the driver has a race"
-                                      : "the driver is to blame";
+      const std::string verdict =
+          suspect.stage ? "the driver is to blame" : "the shader or the driver has a race";
       return add_notes({verdict + ": every result passes " + suspect.clause});
     }
   }

@@ -52,12 +52,10 @@ Json resource(Json json, const Declaration& declaration) {
   return json;
 }
 
-Json place(char register_class, std::uint32_t number, std::uint32_t space) {
-  return {{"class", std::string(1, register_class)}, {"register", number}, {"space", space}};
-}
-
 Json place(const program::Register& at) {
-  return place(register_letter(at.resource_class), at.number, at.space);
+  return {{"class", std::string(1, register_letter(at.resource_class))},
+          {"register", at.number},
+          {"space", at.space}};
 }
 
 Json root_parameter(const RootParameter& parameter) {
@@ -153,7 +151,7 @@ void add_shader(Json& json, const dxil::Module& module) {
   json["bindings"] = Json::array();
   for (const Declaration& declared : module.declarations) {
     Json binding = {{"name", declared.name}};
-    binding.update(place(declared.register_class, declared.number, declared.space));
+    binding.update(place(declared.first));
     binding["count"] = or_null(declared.count);
     if (declared.kind == program::ResourceKind::Raw ||
         declared.kind == program::ResourceKind::Structured) {
@@ -166,7 +164,7 @@ void add_shader(Json& json, const dxil::Module& module) {
   }
   json["heap"] = Json::array();
   for (const Declaration& use : module.heap) {
-    json["heap"].push_back(resource({{"index", use.count ? Json(use.number) : Json()}}, use));
+    json["heap"].push_back(resource({{"index", use.count ? Json(use.first.number) : Json()}}, use));
   }
   json["root_signature"] = program.root_signature ? Json::array() : Json();
   for (const auto& parameter : program.root_signature.value_or(std::vector<RootParameter>())) {

@@ -101,7 +101,8 @@ pipeline::Buffer zeros_for(const dxil::Module& module, const Declaration& declar
               .size = std::uint64_t{size_of(element)} * channels * kElements};
     }
     case ResourceKind::Texture: {
-      if (declared.register_class == 'u' && has_wide_atomics(module.program, declared)) {
+      if (declared.first.resource_class == ResourceClass::Uav &&
+          has_wide_atomics(module.program, declared)) {
         return blank_texture(ComponentType::U64, 1, *declared.dimension);
       }
       // Atomics need one channel.
@@ -146,8 +147,7 @@ void vary(pipeline::Buffer& buffer, const Declaration& declared, const Use& use,
 }
 
 pipeline::ResourceType type_of(const Declaration& declared) {
-  if (declared.kind == ResourceKind::Constant) return {ResourceClass::Cbv, *declared.kind};
-  return {declared.register_class == 'u' ? ResourceClass::Uav : ResourceClass::Srv, *declared.kind,
+  return {declared.first.resource_class, *declared.kind,
           declared.dimension.value_or(TextureDimension::Texture2D)};
 }
 
@@ -159,15 +159,17 @@ class Starter {
         add_samplers(declared, false);
         continue;
       }
-      add(declared, fmt::format("{}{}", declared.register_class, declared.number),
+      add(declared,
+          fmt::format("{}{}", register_letter(declared.first.resource_class),
+                      declared.first.number),
           std::min(declared.count.value_or(kLongestArray), kLongestArray),
-          {.place = pipeline::AtRegister{declared.space, declared.number}});
+          {.place = pipeline::AtRegister{declared.first.space, declared.first.number}});
     }
     for (const Declaration& use : module.heap) {
       if (use.kind == ResourceKind::Sampler) {
         add_samplers(use, true);
-      } else if (use.count && heap_.insert(use.number).second)
-        add_to_heap(use, use.number, 1);
+      } else if (use.count && heap_.insert(use.first.number).second)
+        add_to_heap(use, use.first.number, 1);
     }
     for (const Declaration& use : module.heap) {
       if (!use.count && use.kind != ResourceKind::Sampler) add_to_free_slots(use);
@@ -211,7 +213,7 @@ class Starter {
   // Integers cannot be blended.
   Sampler sampler_for(const Declaration& declared) const {
     const auto holds_integers = [](const Declaration& other) {
-      return other.dimension && other.register_class == 't' && other.element &&
+      return other.dimension && other.first.resource_class == ResourceClass::Srv && other.element &&
              !is_float(*other.element);
     };
     Sampler sampler = pipeline::kDefaultSampler;
@@ -230,7 +232,8 @@ class Starter {
     std::optional<pipeline::SamplerIndex> index;
     const std::uint32_t count = std::min(declared.count.value_or(kLongestArray), kLongestArray);
     for (std::uint32_t i = 0; i < count; ++i) {
-      const program::Register place{ResourceClass::Sampler, declared.space, declared.number + i};
+      const program::Register place{ResourceClass::Sampler, declared.first.space,
+                                    declared.first.number + i};
       const auto& fixed = module_.program.static_samplers;
       if (in_heap ? !sampler_heap_.insert(place.number).second
                   : std::ranges::count(fixed, place, &program::StaticSampler::place) != 0) {
@@ -317,7 +320,7 @@ class Starter {
     pipeline::Buffer buffer = zeros_for(module_, declared);
     buffer.array_size = std::max(count, 1U);
     if (declared.kind == ResourceKind::Texture) {
-      if (declared.register_class == 't') {
+      if (declared.first.resource_class == ResourceClass::Srv) {
         buffer.source = small_numbers(buffer.format, pipeline_.buffers.size() + 1, 0);
       }
     } else if (declared.range) {

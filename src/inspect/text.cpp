@@ -78,13 +78,14 @@ std::vector<Row> bindings(const dxil::Module& module) {
   std::vector<Row> rows;
   rows.reserve(module.declarations.size() + module.heap.size());
   for (const Declaration& declaration : module.declarations) {
-    rows.push_back({describe(first_register(declaration)), declaration.type,
+    rows.push_back({describe(declaration.first), declaration.type,
                     declaration.name + extent(declaration.count), details(declaration)});
   }
   for (const Declaration& use : module.heap) {
-    rows.push_back({fmt::format("{}heap[{}]", use.register_class == 's' ? "sampler " : "",
-                                use.count ? std::to_string(use.number) : "run-time index"),
-                    use.type, "", details(use)});
+    rows.push_back(
+        {fmt::format("{}heap[{}]", use.kind == program::ResourceKind::Sampler ? "sampler " : "",
+                     use.count ? std::to_string(use.first.number) : "run-time index"),
+         use.type, "", details(use)});
   }
   return rows;
 }

@@ -41,9 +41,9 @@ struct DriverShader {
 
 // A part of a device that may be to blame for a wrong result.
 struct Suspect {
-  Stage stage = Stage::None;  // None if the job was only repeated.
-  std::string clause;         // How the job was run again: "without DXC".
-  Execution without;          // The part is to blame only if this is right.
+  std::optional<Stage> stage;  // None if the job was only repeated.
+  std::string clause;          // How the job was run again: "without DXC".
+  Execution without;           // The part is to blame only if this is right.
 };
 
 // The device's API, its compiler's dialect or its capabilities rule the job out. A case skips.

@@ -133,7 +133,7 @@ class CaseRun {
       result_.evidence->shader = std::move(shader->text);
     }
     if (const std::optional<job::Suspect> culprit = blame(test_job, device_)) {
-      if (culprit->stage != Stage::None) result_.stage = culprit->stage;
+      result_.stage = culprit->stage.value_or(result_.stage);
       result_.reason += "; the case passes " + culprit->clause;
     }
     result_.evidence->mismatches = std::move(mismatches);

@@ -98,7 +98,7 @@ class VulkanDevice final : public job::Device {
   // first.
   std::vector<job::Suspect> suspects(const job::Job& job) override {
     std::vector<job::Suspect> found = parts(job);
-    found.insert(found.begin(), {Stage::None, "when it is run again, unchanged", run(job)});
+    found.insert(found.begin(), {std::nullopt, "when it is run again, unchanged", run(job)});
     return found;
   }
 

@@ -102,8 +102,8 @@ void declare(Shader& shader, ResourceList list, const Tuple& record, std::string
   Declaration declaration =
       declaration_of_kind(is_view ? record.number(kShape) : fixed_kind, list == kUavs);
   declaration.name = std::move(name);
-  declaration.space = record.number(kSpace);
-  declaration.number = record.number(kLowerBound);
+  declaration.first = {static_cast<program::ResourceClass>(list), record.number(kSpace),
+                       record.number(kLowerBound)};
   declaration.count = record.number(kCount);
   if (declaration.count == kUnbounded) declaration.count.reset();
   declaration.has_counter = list == kUavs && record.number(kUavHasCounter) != 0;
@@ -125,8 +125,7 @@ void declare(Shader& shader, ResourceList list, const Tuple& record, std::string
         shader.module.program.resources,
         program::ResourceRange{
             .name = declaration.name,
-            .first = {static_cast<program::ResourceClass>(list), declaration.space,
-                      declaration.number},
+            .first = declaration.first,
             .count = declaration.count,
             .kind = *declaration.kind,
             .size = declaration.size,
