@@ -69,16 +69,19 @@ class Tidy:
             build = ["g++", *PLUGIN_FLAGS, "-shared", "-fPIC", PLUGIN_SOURCE, "-o", partial]
             subprocess.run(build, check=True)
             partial.rename(self.plugin)
-        # Reading these headers is half of clang-tidy's time.
         self.precompiled = scratch / "precompiled.pch"
+
+    def precompile(self) -> None:
+        """Reading these headers is half of clang-tidy's time."""
         precompile = ["clang++-19", "-std=c++20", "-fpch-instantiate-templates", "-xc++-header"]
         subprocess.run([*precompile, PRECOMPILED_SOURCE, "-o", self.precompiled], check=True)
 
-    def passes(self, file: Path) -> bool:
+    def stamp(self, file: Path) -> Path:
+        """It exists if the file has passed as it is now."""
         command = self.commands.get(file, "").replace(str(ROOT), "")
-        passed = CACHE / digest(self.settings, command, *map(text_of, sorted(sources_of(file))))
-        if passed.exists():
-            return True
+        return CACHE / digest(self.settings, command, *map(text_of, sorted(sources_of(file))))
+
+    def passes(self, file: Path) -> bool:
         extra = ["-Wno-unknown-warning-option"]
         if file.stem.endswith("_win32"):
             extra += WINDOWS_FLAGS
@@ -89,7 +92,7 @@ class Tidy:
         options = ["--quiet", f"--load={self.plugin}", *(f"--extra-arg={flag}" for flag in extra)]
         done = subprocess.run([TIDY, *options, file, *flags], capture_output=True, text=True)
         if done.returncode == 0:
-            passed.touch()
+            self.stamp(file).touch()
         else:
             print(done.stdout or done.stderr, end="", flush=True)
         return done.returncode == 0
@@ -112,8 +115,12 @@ def cpp_passes(files: list[Path], everything: list[Path]) -> bool:
         includers = (f for f in everything if f.suffix == ".cpp" and header in sources_of(f))
         units.append(next(includers, header))
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(Tidy(Path(scratch)).passes, sorted(set(units))))
-    print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
+        tidy = Tidy(Path(scratch))
+        changed = [file for file in sorted(set(units)) if not tidy.stamp(file).exists()]
+        if changed:
+            tidy.precompile()
+        results = list(pool.map(tidy.passes, changed))
+    print(f"clang-tidy: {results.count(False)} of {len(set(units))} files have findings")
     return formatted and all(results)
 
 
