@@ -70,7 +70,7 @@ class Progress final : public runner::Listener {
 
 std::vector<std::string> read_patterns(const std::string& file) {
   std::vector<std::string> patterns;
-  for (std::string line : report::lines_of(read_text_file(file, kMostMuteBytes))) {
+  for (std::string line : report::lines_of(with_line_feeds(read_text_file(file, kMostMuteBytes)))) {
     // A driver's message may have "#3" in it, so a comment's sign stands alone.
     std::ranges::replace(line, '\t', ' ');
     line.resize(std::min(line.size(), line.find(" # ")));

@@ -496,7 +496,8 @@ Pipeline parse_pipeline(const std::string& text, const std::filesystem::path& fi
 }
 
 Pipeline read_pipeline(const std::filesystem::path& file) {
-  return parse_pipeline(read_text_file(file, kMaxFileBytes), file);
+  // CR ends a line of YAML, but not to the parser: a comment would hide the lines after it.
+  return parse_pipeline(with_line_feeds(read_text_file(file, kMaxFileBytes)), file);
 }
 
 }  // namespace tilecheck::pipeline

@@ -51,7 +51,6 @@ void screen(std::string_view text, std::string_view file) {
 // What an editor or a paste leaves cannot be seen, and the parser's own words do not name it.
 std::string_view unseen_cause(std::string_view text) {
   const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
-  if (has("\r") && !has("\n")) return "; the lines end in CR alone, so save the file with LF";
   if (text.starts_with("```")) return "; remove the Markdown fence";
   if (has("\xc2\xa0")) return "; the file has a no-break space, which is no space to YAML";
   return has("\n\t") || has(" \t") ? "; YAML is indented with spaces, and the file has tabs" : "";

@@ -71,6 +71,13 @@ std::string read_text_file(const std::filesystem::path& path, std::uint64_t limi
   return text;
 }
 
+std::string with_line_feeds(std::string text) {
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
 LineReader::LineReader(std::filesystem::path path, std::uint64_t limit)
     : path_(std::move(path)), file_(path_, std::ios::binary) {
   if (!file_) fail_to_read(path_);

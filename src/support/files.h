@@ -13,6 +13,8 @@ namespace tilecheck {
 Bytes read_file(const std::filesystem::path& path, std::uint64_t limit);
 // Drops a UTF-8 byte-order mark, and refuses UTF-16 by name.
 std::string read_text_file(const std::filesystem::path& path, std::uint64_t limit);
+// Ends with LF each line that ends with CR alone.
+std::string with_line_feeds(std::string text);
 
 // Both write the file whole or not at all, as OutputFile does, and throw Unavailable.
 void write_file(const std::filesystem::path& path, ByteSpan bytes);

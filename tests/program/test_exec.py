@@ -312,13 +312,14 @@ class BadInput(PipelineTest):
             ("no last line feed", GOOD.rstrip()),
             ("comments", "# größe [\n\n" + GOOD.replace("\n", "  # it's {\n") + "...\n\n"),
             ("Latin-1 comment", b"# gr\xf6\xdfe\n" + GOOD.encode()),
+            ("CR alone", f"# A comment.\n{GOOD}".replace("\n", "\r")),
+            ("CR after a comment", GOOD.replace("Buffers:", "# A comment.\rBuffers:")),
             ("trailing comma", GOOD.replace("2]", "2,\n      ]")),
             ("quotes", GOOD.replace("In", '"In"').replace('U"In"', "UIn").replace("[1", "['1'")),
         ):
             with self.subTest(name):
                 self.assertEqual(self.exec(text).stdout, expected)
         self.refused(GOOD.encode("utf-16"), "UTF-16")
-        self.refused(GOOD.replace("\n", "\r"), "CR alone")
         self.refused(GOOD.replace("  - ", "\t- "), "tabs")
         self.refused(f"```yaml\n{GOOD}```\n", "Markdown fence")
         self.refused(GOOD.replace("Shaders: ", "Shaders:\xa0"), "no-break space")

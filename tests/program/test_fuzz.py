@@ -127,7 +127,7 @@ class Shrinking(ProgramTest):
         self.assertNotIn("muted", self.hunt("cast-to-own-type-dropped", *args, "--shrink", 1))
 
     def test_a_comment_may_follow_a_muted_title(self):
-        (self.folder / "known.txt").write_text("result: Cast\t# Bug 4711\n")
+        (self.folder / "known.txt").write_bytes(b"# Saved with CR.\rresult: Cast\t# Bug 4711\r")
         output = self.hunt("cast-to-own-type-dropped", "--count", 3, "--mute", "known.txt", code=0)
         self.assertIn("1 failure muted", output)
 
