@@ -10,10 +10,13 @@
 namespace tilecheck::check {
 namespace {
 
-constexpr cpu::FloatFormat kBinary64{11, cpu::binary64::kFractionBits};
-
-cpu::FloatFormat format_of(ComponentType type) {
-  return type == ComponentType::F64 ? kBinary64 : cpu::format_of(type);
+// With the format as a constant, the two common types take a few instructions.
+template <typename Use>
+auto with_format(ComponentType type, const Use& use) {
+  if (type == ComponentType::F16) return use(cpu::format_of(ComponentType::F16));
+  if (type == ComponentType::F32) return use(cpu::format_of(ComponentType::F32));
+  constexpr cpu::FloatFormat kBinary64{11, cpu::binary64::kFractionBits};
+  return use(type == ComponentType::F64 ? kBinary64 : cpu::format_of(type));
 }
 
 }  // namespace
@@ -32,20 +35,25 @@ double lowest_bit(double value) {
 }
 
 double ulp(ComponentType type, double value) {
-  const cpu::FloatFormat format = format_of(type);
-  return std::ldexp(1.0, std::max(std::ilogb(value), format.min_exponent()) - format.fraction_bits);
+  return with_format(type, [=](cpu::FloatFormat format) {
+    return std::ldexp(1.0,
+                      std::max(std::ilogb(value), format.min_exponent()) - format.fraction_bits);
+  });
 }
 
 double to_double(ComponentType type, std::uint64_t bits) {
   if (type == ComponentType::F64) return std::bit_cast<double>(bits);
-  return cpu::decode(format_of(type), static_cast<std::uint32_t>(bits));
+  return with_format(type, [=](cpu::FloatFormat format) {
+    return cpu::decode(format, static_cast<std::uint32_t>(bits));
+  });
 }
 
 std::uint64_t to_bits(ComponentType type, double value) {
   if (type == ComponentType::F64) return std::bit_cast<std::uint64_t>(value);
-  const cpu::FloatFormat format = format_of(type);
-  const double largest = cpu::decode(format, format.first_special() - 1);
-  return cpu::encode(format, std::isfinite(value) ? std::clamp(value, -largest, largest) : value);
+  return with_format(type, [=](cpu::FloatFormat format) {
+    const double largest = cpu::decode(format, format.first_special() - 1);
+    return cpu::encode(format, std::isfinite(value) ? std::clamp(value, -largest, largest) : value);
+  });
 }
 
 // A store alone would pass its cache line from thread to thread.

@@ -61,10 +61,11 @@ class Nudge {
   std::atomic<bool> was_needed_ = false;
 };
 
-// For LinAlg operations, and for all other arithmetic. Both refer to the nudge. The observer is
-// null if the job has no such arithmetic.
+// For LinAlg operations, and for all other arithmetic. Both refer to the nudge.
 // If the profile names devices that it was measured on, the products that were measured stay put.
 std::unique_ptr<cpu::Operations> nudged_operations(Nudge& nudge, const cpu::Profile& profile);
-std::unique_ptr<cpu::Observer> nudging_observer(Nudge& nudge, const job::Job& job);
+std::unique_ptr<cpu::Observer> nudging_observer(Nudge& nudge);
+// Whether the job has any such other arithmetic.
+bool needs_nudging_observer(const job::Job& job);
 
 }  // namespace tilecheck::check

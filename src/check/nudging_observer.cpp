@@ -273,16 +273,19 @@ class NudgingObserver final : public cpu::Observer {
 
 }  // namespace
 
-std::unique_ptr<cpu::Observer> nudging_observer(Nudge& nudge, const job::Job& job) {
+std::unique_ptr<cpu::Observer> nudging_observer(Nudge& nudge) {
+  return std::make_unique<NudgingObserver>(nudge);
+}
+
+bool needs_nudging_observer(const job::Job& job) {
   for (const job::Shader* shader : shaders_of(job)) {
     for (const program::Block& block : shader->program.blocks) {
       for (const Instruction& instruction : block.instructions) {
-        if (may_round(shader->program, instruction))
-          return std::make_unique<NudgingObserver>(nudge);
+        if (may_round(shader->program, instruction)) return true;
       }
     }
   }
-  return nullptr;
+  return false;
 }
 
 }  // namespace tilecheck::check

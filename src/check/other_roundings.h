@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -25,12 +26,22 @@ class OtherRoundings {
   std::vector<bool> unsteady_buffers() const;
 
  private:
+  struct Run {
+    std::vector<job::Buffer> buffers;
+    bool is_exact = false;
+  };
+
   std::vector<job::Buffer> run_plainly(std::uint64_t schedule) const;
+  Run run_nudged(std::size_t number) const;
+  void run_ahead();
 
   const job::Job& job_;
   cpu::Profile profile_;
-  unsigned threads_;
-  std::size_t runs_ = 0;
+  unsigned threads_;      // Of one run.
+  std::size_t together_;  // How many nudged runs are made side by side.
+  std::deque<Run> ahead_;
+  bool has_run_plainly_ = false;
+  std::size_t nudged_runs_ = 0;
   bool is_exact_ = false;
 };
 

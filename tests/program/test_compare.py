@@ -98,6 +98,11 @@ class Verdicts(CompareTest):
         verdicts = self.verdicts(buffers, shader, "--compare", "cpu:contrary", groups=(64, 1, 1))
         self.assertEqual(verdicts, ["rounding-only"])
 
+    def test_runs_side_by_side_give_what_they_give_in_turn(self):
+        buffers = {"In": noise("Float32", 256 * 64, 1), "Out": {"Format": "Float32", "FillSize": 256}}
+        args = buffers, SHADERS / "wave_size.sum.dxil", "--compare", "cpu:contrary", "--jobs"
+        self.assertEqual(self.outputs(*args, 1, groups=(64, 1, 1)), self.outputs(*args, 5, groups=(64, 1, 1)))
+
     def test_what_cannot_be_told_is_not_a_success(self):
         (output,) = self.outputs(network("Hex32"), MLP, "--compare", "cpu:contrary", code=1)
         self.assertEqual(output["verdict"], "undecided")
