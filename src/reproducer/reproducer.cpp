@@ -119,13 +119,12 @@ void refuse_to_replace(const Reproducer& reproducer, const fs::path& folder) {
 }
 
 runner::Shrunk shrink(const Request& request, const runner::Catalogue& catalogue,
-                      std::uint32_t wave_size, const cases::Result& failure) {
+                      std::uint32_t wave_size, const runner::Outcome& failure) {
   runner::RunOptions options = request.run;
   options.cases.wave_size = wave_size;
   if (devices::needs_dxil(options.device.name)) options.device.through_dxc = true;
-  runner::Worker worker(options);
-  worker.use_catalogue(catalogue.advertised);
-  return shrink(worker, failure, std::chrono::duration<double>(request.seconds_to_shrink));
+  runner::Crew crew(options, catalogue.advertised);
+  return shrink(crew, failure, std::chrono::duration<double>(request.seconds_to_shrink));
 }
 
 Reproducer with_readme(const Request& request, Contents contents,
@@ -166,8 +165,9 @@ Reproducer make(const Request& request, const worker::Launch& launch, worker::Pa
   if (!outcomes.empty() && has_failed_shader(outcomes.back().second) &&
       request.seconds_to_shrink > 0) {
     try {
-      const auto& [size, failed] = outcomes.back();
-      return make({test.name, request.run}, shrink(request, catalogue, size, failed.result), launch,
+      auto& [size, failed] = outcomes.back();
+      failed.runs_alone = runner::runs_alone(test, request.run);
+      return make({test.name, request.run}, shrink(request, catalogue, size, failed), launch,
                   patience, failed);
     } catch (const Unavailable& error) {
       why_whole = error.what();

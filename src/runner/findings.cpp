@@ -57,8 +57,8 @@ bool is_muted(const std::string& title, const Triage& limits) {
       limits.muted, [&](const std::string& one) { return glob_matches(one + "*", title); });
 }
 
-// Several workers shrink one failure each. Which are shrunk does not depend on their number.
-// Those that must run alone are put off until the workers have ended.
+// Several crews shrink one failure each. Which are shrunk does not depend on their number.
+// Those that must run alone are put off until the crews have ended.
 class Queue {
  public:
   struct Entry {
@@ -74,13 +74,13 @@ class Queue {
 
   std::vector<Entry> shrink_all(RunOptions options) && {
     const std::size_t most = options.in_process ? 1 : options.device.threads;
-    const std::size_t workers = std::min({most, left_, entries_.size()});
-    if (workers > 1) options.device.threads = 1;
+    const std::size_t crews = std::min({most, left_, entries_.size()});
+    if (crews > 1) options.device.threads /= static_cast<unsigned>(crews);
     std::vector<std::future<void>> others;
-    while (others.size() + 1 < workers) {
+    while (others.size() + 1 < crews) {
       others.push_back(std::async(std::launch::async, [&] { work(options, Company::Others); }));
     }
-    if (workers > 0) work(options, workers > 1 ? Company::Others : Company::None);
+    if (crews > 0) work(options, crews > 1 ? Company::Others : Company::None);
     for (std::future<void>& other : others) other.get();
     if (!put_off_.empty() && !interrupted()) work(options, Company::None);
     return std::move(entries_);
@@ -107,12 +107,11 @@ class Queue {
   }
 
   void work(const RunOptions& options, Company company) try {
-    Worker worker(options);
-    worker.use_catalogue(worker.advertised());
+    Crew crew(options, Worker(options).advertised());
     while (Entry* entry = take(company)) {
       try {
-        entry->shrunk = shrink(worker, entry->failure->result,
-                               std::chrono::duration<double>(limits_.seconds_for_each));
+        entry->shrunk =
+            shrink(crew, *entry->failure, std::chrono::duration<double>(limits_.seconds_for_each));
       } catch (const Unavailable& obstacle) {
         entry->obstacle = obstacle.what();
       }

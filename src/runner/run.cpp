@@ -236,12 +236,6 @@ class Session {
     std::erase_if(remaining, [&](std::size_t at) { return listed_as[at] != nullptr; });
   }
 
-  // On NVIDIA's Hopper, a draw fails or loses the device if other workers use the GPU meanwhile,
-  // and the blame would fall on the wrong case. So on a driver, draws run last and one at a time.
-  bool runs_alone(std::size_t position) const {
-    return is_driver_ && catalogue_.cases[position].draws();
-  }
-
   void run_cases(const Positions& positions) {
     listener_.running();
     const auto starting = [&](std::size_t at) {
@@ -255,7 +249,8 @@ class Session {
     const PoolEvents events{starting, finished, [&] { listener_.tick(); }};
     Positions together;
     Positions alone;
-    for (const std::size_t at : positions) (runs_alone(at) ? alone : together).push_back(at);
+    for (const std::size_t at : positions)
+      (runs_alone(catalogue_.cases[at], options_) ? alone : together).push_back(at);
     run_pool(catalogue_, together, options_, events);
     if (alone.empty() || is_stopping_ || interrupted()) return;
     RunOptions one_worker = options_;
@@ -267,7 +262,7 @@ class Session {
   void complete(Outcome& outcome, std::size_t position) {
     const cases::Case& test = catalogue_.cases[position];
     outcome.parameters = test.parameters;
-    outcome.runs_alone = runs_alone(position);
+    outcome.runs_alone = runs_alone(test, options_);
     if (is_failure(outcome.result.status)) outcome.purpose = test.purpose;
     apply_baseline(baseline_, outcome);
     outcome.result.matches.clear();

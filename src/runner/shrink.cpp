@@ -1,6 +1,8 @@
 #include "runner/shrink.h"
 
+#include <algorithm>
 #include <cctype>
+#include <vector>
 
 #include "runner/interrupt.h"
 #include "support/error.h"
@@ -30,14 +32,18 @@ std::string gist_of(std::string_view reason) {
 
 class Shrinking {
  public:
-  Shrinking(Worker& worker, const cases::Result& failure, std::chrono::duration<double> patience)
-      : worker_(worker), name_(failure.name), manner_(manner_of(failure)), patience_(patience) {}
+  Shrinking(Crew& crew, const Outcome& failure, std::chrono::duration<double> patience)
+      : crew_(crew),
+        side_by_side_(failure.runs_alone ? 1 : crew.size()),
+        name_(failure.result.name),
+        manner_(manner_of(failure.result)),
+        patience_(patience) {}
 
   Shrunk run() && {
-    best_.remnant = worker_.examine(name_, {});
+    best_.remnant = crew_.first().examine(name_, {});
     if (best_.remnant.state != State::Legal) throw Unavailable(best_.remnant.obstacle);
     best_.statements_before = best_.remnant.statements;
-    best_.outcome = worker_.run(name_, random::Edits{});
+    best_.outcome = crew_.first().run(name_, random::Edits{});
     if (!fails_alike(best_.outcome)) throw Unavailable("its kernel did not fail again");
     // It ends when every kind of edit has been tried in vain since the last that was kept.
     for (std::uint32_t kind = 0, vain = 0; vain < random::kEditKinds && best_.is_finished; ++kind) {
@@ -51,29 +57,39 @@ class Shrinking {
     return is_failure(outcome.result.status) && manner_of(outcome.result) == manner_;
   }
 
+  Shrunk candidate(Worker& worker, random::Edit edit) const {
+    Shrunk made{.edits = best_.edits, .statements_before = best_.statements_before};
+    made.edits.push_back(edit);
+    made.remnant = worker.examine(name_, made.edits);
+    if (made.remnant.state == State::Legal) made.outcome = worker.run(name_, made.edits);
+    return made;
+  }
+
   bool try_all(random::EditKind kind) {
     bool gained = false;
     for (std::uint32_t way = 0;;) {
       best_.is_finished = Clock::now() - start_ < patience_ && !interrupted();
       if (!best_.is_finished) return gained;
-      random::Edits edits = best_.edits;
-      edits.push_back({kind, way});
-      random::Remnant remnant = worker_.examine(name_, edits);
-      if (remnant.state == State::NoSuchWay) return gained;
-      Outcome outcome;
-      if (remnant.state == State::Legal) outcome = worker_.run(name_, edits);
-      if (!fails_alike(outcome)) {
-        ++way;
-        continue;
-      }
-      best_ = {std::move(edits), std::move(remnant), std::move(outcome), best_.statements_before};
+      std::vector<Shrunk> candidates(side_by_side_);
+      crew_.each(candidates.size(), [&](Worker& worker, std::size_t i) {
+        candidates[i] = candidate(worker, {kind, way + static_cast<std::uint32_t>(i)});
+      });
+      // The first that decides is the one at which a single worker would have stopped.
+      const auto first = std::ranges::find_if(candidates, [&](const Shrunk& one) {
+        return one.remnant.state == State::NoSuchWay || fails_alike(one.outcome);
+      });
+      way += static_cast<std::uint32_t>(first - candidates.begin());
+      if (first == candidates.end()) continue;
+      if (first->remnant.state == State::NoSuchWay) return gained;
+      best_ = std::move(*first);
       gained = true;
       // Halving can go on from the start. Other ways have moved up into the place of this one.
       if (kind >= random::EditKind::HalveGroups && kind <= random::EditKind::ShortenSide) way = 0;
     }
   }
 
-  Worker& worker_;
+  Crew& crew_;
+  std::size_t side_by_side_;
   std::string name_;
   std::string manner_;
   std::chrono::duration<double> patience_;
@@ -92,9 +108,8 @@ std::string manner_of(const cases::Result& result) {
   return manner + ": " + gist_of(result.reason);
 }
 
-Shrunk shrink(Worker& worker, const cases::Result& failure,
-              std::chrono::duration<double> patience) {
-  return Shrinking(worker, failure, patience).run();
+Shrunk shrink(Crew& crew, const Outcome& failure, std::chrono::duration<double> patience) {
+  return Shrinking(crew, failure, patience).run();
 }
 
 }  // namespace tilecheck::runner

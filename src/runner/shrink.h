@@ -5,7 +5,7 @@
 #include <string>
 
 #include "random/shrink/edit.h"
-#include "runner/worker.h"
+#include "runner/crew.h"
 
 namespace tilecheck::runner {
 
@@ -22,9 +22,10 @@ struct Shrunk {
 // "crash pipeline: the worker was ended by signal N".
 std::string manner_of(const cases::Result& result);
 
-// Cuts a failed case down while it stays legal and fails in the same manner. The worker runs each
-// candidate, so crashes and time-outs shrink too. Throws Unavailable, with the reason, for a case
-// that the oracle cannot follow or that does not fail again.
-Shrunk shrink(Worker& worker, const cases::Result& failure, std::chrono::duration<double> patience);
+// Cuts a failed case down while it stays legal and fails in the same manner. Workers run the
+// candidates, so crashes and time-outs shrink too. Their number changes only how long it takes.
+// Throws Unavailable, with the reason, for a case that the oracle cannot follow or that does not
+// fail again.
+Shrunk shrink(Crew& crew, const Outcome& failure, std::chrono::duration<double> patience);
 
 }  // namespace tilecheck::runner

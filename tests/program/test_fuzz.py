@@ -164,7 +164,16 @@ class Shrinking(ProgramTest):
 
     def test_the_findings_do_not_depend_on_the_number_of_workers(self):
         args = ["cast-to-own-type-dropped", "--count", 60, "--shrink", 3]
-        self.assertEqual(self.hunt(*args, "--jobs", 1), self.hunt(*args, "--jobs", 3))
+        alone = self.hunt(*args, "--jobs", 1)
+        self.assertEqual(self.hunt(*args, "--jobs", 3), alone)
+        self.assertEqual(self.hunt(*args, "--jobs", 9), alone)  # Three for each failure.
+
+    def test_nor_does_an_export(self):
+        for jobs in "1", "4":
+            self.tilecheck("export", "random.s1.k35", jobs, "--fault", "cast-to-own-type-dropped", "--jobs", jobs)
+        self.assertIn("left after shrinking", (self.folder / "1" / "README.md").read_text("utf-8"))
+        for name in "shader.hlsl", "pipeline.yaml":
+            self.assertEqual((self.folder / "1" / name).read_bytes(), (self.folder / "4" / name).read_bytes())
 
     def test_export_shrinks_a_hand_written_case(self):
         args = ["convert.f32.i32.x32", "--fault", "float-to-int-truncates"]
