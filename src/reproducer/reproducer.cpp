@@ -41,14 +41,14 @@ bool has_failed_shader(const runner::Outcome& outcome) {
 }
 
 // One wave size at a time, as a crash would not say which it was. The first failure ends them.
-Outcomes run_at_each_wave_size(const std::string& name, runner::RunOptions options,
+Outcomes run_at_each_wave_size(const cases::Case& test, runner::RunOptions options,
                                const runner::Catalogue& catalogue) {
   std::vector<std::uint32_t> sizes = {kCommonWaveSize};
   // Each wave size has another random kernel, and the name alone stands for one of them.
-  if (cases::family_of(name) == random::kFamily) {
+  if (cases::family_of(test.name) == random::kFamily) {
     runner::Worker worker(options);
     worker.use_catalogue(catalogue.advertised);
-    options.cases.wave_size = worker.examine(name, {}).wave_size;
+    options.cases.wave_size = worker.examine(test.name, {}).wave_size;
   }
   for (const std::uint32_t size : kWaveSizes) add_once(sizes, size);
   if (options.cases.wave_size) sizes = {*options.cases.wave_size};
@@ -58,7 +58,7 @@ Outcomes run_at_each_wave_size(const std::string& name, runner::RunOptions optio
     options.cases.wave_size = size;
     runner::Worker worker(options);
     worker.use_catalogue(catalogue.advertised);
-    if (has_failed_shader(outcomes.emplace_back(size, worker.run(name)).second)) break;
+    if (has_failed_shader(outcomes.emplace_back(size, worker.run(test)).second)) break;
   }
   return outcomes;
 }
@@ -156,7 +156,7 @@ Reproducer make(const Request& request, const worker::Launch& launch, worker::Pa
   Outcomes outcomes;
   std::optional<std::string> obstacle;
   try {
-    if (runs_a_shader(test)) outcomes = run_at_each_wave_size(test.name, request.run, catalogue);
+    if (runs_a_shader(test)) outcomes = run_at_each_wave_size(test, request.run, catalogue);
   } catch (const Unavailable& error) {
     obstacle = error.what();
   }
@@ -165,8 +165,7 @@ Reproducer make(const Request& request, const worker::Launch& launch, worker::Pa
   if (!outcomes.empty() && has_failed_shader(outcomes.back().second) &&
       request.seconds_to_shrink > 0) {
     try {
-      auto& [size, failed] = outcomes.back();
-      failed.runs_alone = runner::runs_alone(test, request.run);
+      const auto& [size, failed] = outcomes.back();
       return make({test.name, request.run}, shrink(request, catalogue, size, failed), launch,
                   patience, failed);
     } catch (const Unavailable& error) {

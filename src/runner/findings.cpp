@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 #include <future>
 #include <map>
 #include <mutex>
@@ -58,7 +57,6 @@ bool is_muted(const std::string& title, const Triage& limits) {
 }
 
 // Several crews shrink one failure each. Which are shrunk does not depend on their number.
-// Those that must run alone are put off until the crews have ended.
 class Queue {
  public:
   struct Entry {
@@ -78,37 +76,24 @@ class Queue {
     if (crews > 1) options.device.threads /= static_cast<unsigned>(crews);
     std::vector<std::future<void>> others;
     while (others.size() + 1 < crews) {
-      others.push_back(std::async(std::launch::async, [&] { work(options, Company::Others); }));
+      others.push_back(std::async(std::launch::async, [&] { work(options); }));
     }
-    if (crews > 0) work(options, crews > 1 ? Company::Others : Company::None);
+    if (crews > 0) work(options);
     for (std::future<void>& other : others) other.get();
-    if (!put_off_.empty() && !interrupted()) work(options, Company::None);
     return std::move(entries_);
   }
 
  private:
-  enum class Company : std::uint8_t { None, Others };
-
-  Entry* take(Company company) {
+  Entry* take() {
     const std::lock_guard lock(mutex_);
-    if (interrupted()) return nullptr;
-    if (company == Company::None && !put_off_.empty()) {
-      Entry* const entry = put_off_.front();
-      put_off_.pop_front();
-      return entry;
-    }
-    while (left_ > 0 && next_ < entries_.size()) {
-      --left_;
-      Entry* const entry = &entries_[next_++];
-      if (company == Company::None || !entry->failure->runs_alone) return entry;
-      put_off_.push_back(entry);
-    }
-    return nullptr;
+    if (interrupted() || left_ == 0 || next_ == entries_.size()) return nullptr;
+    --left_;
+    return &entries_[next_++];
   }
 
-  void work(const RunOptions& options, Company company) try {
+  void work(const RunOptions& options) try {
     Crew crew(options, Worker(options).advertised());
-    while (Entry* entry = take(company)) {
+    while (Entry* entry = take()) {
       try {
         entry->shrunk =
             shrink(crew, *entry->failure, std::chrono::duration<double>(limits_.seconds_for_each));
@@ -123,7 +108,6 @@ class Queue {
 
   const Triage& limits_;
   std::vector<Entry> entries_;
-  std::deque<Entry*> put_off_;
   std::mutex mutex_;
   std::size_t next_ = 0;
   std::size_t left_;

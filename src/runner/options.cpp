@@ -119,10 +119,6 @@ Options options_of(RunOptions& options) {
   return all;
 }
 
-bool runs_alone(const cases::Case& test, const RunOptions& options) {
-  return test.draws() && !devices::is_cpu(options.device.name);
-}
-
 std::vector<std::string> result_arguments(RunOptions options) {
   Options all = options_of(options);
   // Once goes without saying.

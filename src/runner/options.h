@@ -64,10 +64,6 @@ Option compile_only_option(cases::CaseOptions& options);
 // All of a run's but the selection's:
 Options options_of(RunOptions& options);
 
-// On NVIDIA's Hopper, a draw fails or loses the device if other workers use the GPU meanwhile,
-// and the blame would fall on the wrong case. So on a driver, draws run last and one at a time.
-bool runs_alone(const cases::Case& test, const RunOptions& options);
-
 // The options that give these results of a case, as a user would type them.
 std::vector<std::string> result_arguments(RunOptions options);
 // Those that a case with this status needs besides: it may end within a command's default limit.

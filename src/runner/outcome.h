@@ -26,7 +26,7 @@ struct Outcome {
   std::vector<std::uint32_t> advertised;  // Those it executed, as places in Run::advertised.
   std::optional<cases::Status> expected;  // If a baseline lists the case.
   std::string cause;                      // What the baseline's comment says about it.
-  bool runs_alone = false;  // No other worker may use the device meanwhile. It is not stored.
+  program::ShaderStage shader_stage = program::ShaderStage::Compute;  // It is not stored.
 };
 
 // Crashes and time-outs are failures too.

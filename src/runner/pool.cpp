@@ -20,13 +20,13 @@ constexpr std::chrono::milliseconds kTickPeriod{100};
 
 // The worst of several runs with the same data. A result that changes may be the very bug, so
 // nothing is forgiven. A crash or a hang is not tried again.
-Outcome run_repeatedly(Worker& worker, const std::string& name, unsigned repeat) {
-  if (repeat == 1) return worker.run(name);
+Outcome run_repeatedly(Worker& worker, const cases::Case& test, unsigned repeat) {
+  if (repeat == 1) return worker.run(test);
   std::optional<Outcome> kept;
   Tally runs;
   double seconds = 0;
   while (runs.total() < repeat) {
-    Outcome outcome = worker.run(name);
+    Outcome outcome = worker.run(test);
     const Status status = outcome.result.status;
     const bool fatal = is_failure(status) && status != Status::Fail;
     const bool telling = fatal || (status != Status::Pass && runs.failed == 0);
@@ -140,9 +140,9 @@ class Pool {
     for (std::size_t batch = next_batch_++; batch < batches_.size(); batch = next_batch_++) {
       for (const std::size_t position : batches_[batch]) {
         if (!report([&] { events_.starting(position); })) return;
-        const std::string& name = catalogue_.cases[position].name;
-        std::optional<Outcome> outcome = avoid(worker, name, options_.selection);
-        if (!outcome) outcome = run_repeatedly(worker, name, options_.repeat);
+        const cases::Case& test = catalogue_.cases[position];
+        std::optional<Outcome> outcome = avoid(worker, test.name, options_.selection);
+        if (!outcome) outcome = run_repeatedly(worker, test, options_.repeat);
         const auto finish = [&] {
           if (events_.finished(position, std::move(*outcome)) == Next::Stop) stop_ = true;
           if (options_.in_process) events_.tick();

@@ -156,8 +156,8 @@ class Session {
   }
 
   void fuzz_until_time_is_up() {
-    // Draws come last in each round, so a driver's rounds are short enough to reach them.
-    const std::size_t kernels_in_round = is_driver_ ? 500 : 20'000;
+    // Draws come first in each round, so a driver's rounds are short enough to reach the rest.
+    const std::size_t kernels_in_round = is_driver_ ? 1000 : 20'000;
     deadline_ = Clock::now() + std::chrono::duration<double>(*fuzzing_->seconds);
     while (run_.outcomes.size() == catalogue_.cases.size() && !is_stopping_) {
       const Positions round = more_kernels(kernels_in_round);
@@ -247,22 +247,21 @@ class Session {
       return is_stopping_ ? Next::Stop : Next::Continue;
     };
     const PoolEvents events{starting, finished, [&] { listener_.tick(); }};
-    Positions together;
-    Positions alone;
-    for (const std::size_t at : positions)
-      (runs_alone(catalogue_.cases[at], options_) ? alone : together).push_back(at);
-    run_pool(catalogue_, together, options_, events);
-    if (alone.empty() || is_stopping_ || interrupted()) return;
-    RunOptions one_worker = options_;
-    one_worker.device.threads = 1;
-    run_pool(catalogue_, alone, one_worker, events);
+    // A shader that hangs can leave a GPU unable to draw, as on NVIDIA's Hopper. So draws go first.
+    Positions draws;
+    Positions rest;
+    for (const std::size_t at : positions) {
+      (is_driver_ && catalogue_.cases[at].draws() ? draws : rest).push_back(at);
+    }
+    if (!draws.empty()) run_pool(catalogue_, draws, options_, events);
+    if (!is_stopping_ && !interrupted()) run_pool(catalogue_, rest, options_, events);
   }
 
   // Adds what a worker does not send, or what may have changed since an earlier attempt.
   void complete(Outcome& outcome, std::size_t position) {
     const cases::Case& test = catalogue_.cases[position];
     outcome.parameters = test.parameters;
-    outcome.runs_alone = runs_alone(test, options_);
+    outcome.shader_stage = test.stage;
     if (is_failure(outcome.result.status)) outcome.purpose = test.purpose;
     apply_baseline(baseline_, outcome);
     outcome.result.matches.clear();

@@ -12,6 +12,7 @@
 #include "caps/table.h"
 #include "cases/catalogue.h"
 #include "cases/framework/show_case.h"
+#include "cases/plain_draw.h"
 #include "devices/cpu/profile.h"
 #include "diagnosis/adders.h"
 #include "measure/measure.h"
@@ -118,6 +119,10 @@ job::DeviceInfo Service::open() {
 void Service::prepare(std::vector<caps::Configuration> advertised) {
   advertised_ = std::move(advertised);
   known_cases_.clear();
+  for (const auto stage : {program::ShaderStage::Pixel, program::ShaderStage::Vertex}) {
+    const cases::Case plain = cases::plain_draw(stage);
+    known_cases_.emplace(plain.name, plain);
+  }
   kernels_.emplace(advertised_);
   advertised_places_.clear();
   for (std::uint32_t place = 0; place < advertised_.size(); ++place) {

@@ -30,11 +30,17 @@ std::string gist_of(std::string_view reason) {
   return gist.substr(0, kLongest);
 }
 
+// A GPU serves no other worker while a shader hangs, which takes seconds each time.
+bool may_stall_the_device(const cases::Result& failure) {
+  return failure.stage == Stage::Dispatch;
+}
+
 class Shrinking {
  public:
   Shrinking(Crew& crew, const Outcome& failure, std::chrono::duration<double> patience)
       : crew_(crew),
-        side_by_side_(failure.runs_alone ? 1 : crew.size()),
+        side_by_side_(may_stall_the_device(failure.result) ? 1 : crew.size()),
+        stage_(failure.shader_stage),
         name_(failure.result.name),
         manner_(manner_of(failure.result)),
         patience_(patience) {}
@@ -43,16 +49,23 @@ class Shrinking {
     best_.remnant = crew_.first().examine(name_, {});
     if (best_.remnant.state != State::Legal) throw Unavailable(best_.remnant.obstacle);
     best_.statements_before = best_.remnant.statements;
+    require_sound_draws();
     best_.outcome = crew_.first().run(name_, random::Edits{});
     if (!fails_alike(best_.outcome)) throw Unavailable("its kernel did not fail again");
     // It ends when every kind of edit has been tried in vain since the last that was kept.
     for (std::uint32_t kind = 0, vain = 0; vain < random::kEditKinds && best_.is_finished; ++kind) {
       vain = try_all(static_cast<random::EditKind>(kind % random::kEditKinds)) ? 0 : vain + 1;
     }
+    require_sound_draws();
     return std::move(best_);
   }
 
  private:
+  // Otherwise every candidate fails, and nothing of the bug is left.
+  void require_sound_draws() {
+    if (const auto trouble = crew_.first().trouble_with_draws(stage_)) throw Unavailable(*trouble);
+  }
+
   bool fails_alike(const Outcome& outcome) const {
     return is_failure(outcome.result.status) && manner_of(outcome.result) == manner_;
   }
@@ -90,6 +103,7 @@ class Shrinking {
 
   Crew& crew_;
   std::size_t side_by_side_;
+  program::ShaderStage stage_;
   std::string name_;
   std::string manner_;
   std::chrono::duration<double> patience_;

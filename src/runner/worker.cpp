@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cases/catalogue.h"
+#include "cases/plain_draw.h"
 #include "random/random_cases.h"
 #include "runner/formats.h"
 #include "runner/interrupt.h"
@@ -58,6 +59,11 @@ cases::Result result_of(const std::string& name, const NoAnswer::Account& accoun
     result.stage = Stage::Case;
   }
   return result;
+}
+
+bool went_wrong_as_it_ran(const cases::Result& result) {
+  return is_failure(result.status) &&
+         (result.stage == Stage::Dispatch || result.stage == Stage::Result);
 }
 
 Catalogue catalogue_of(Worker& worker, std::set<std::string> families,
@@ -188,6 +194,27 @@ Outcome Worker::run(const std::string& name, const std::optional<random::Edits>&
   outcome.seconds = Seconds(Clock::now() - begun).count();
   if (is_failure(outcome.result.status)) outcome.output = supervisor_.output();
   return outcome;
+}
+
+Outcome Worker::run(const cases::Case& test) {
+  Outcome outcome = run(test.name);
+  outcome.shader_stage = test.stage;
+  if (!went_wrong_as_it_ran(outcome.result)) return outcome;
+  if (const auto trouble = trouble_with_draws(test.stage)) outcome.result.reason += "; " + *trouble;
+  return outcome;
+}
+
+std::optional<std::string> Worker::trouble_with_draws(program::ShaderStage stage) {
+  if (stage == program::ShaderStage::Compute || devices::is_cpu(options_.device.name)) {
+    return std::nullopt;
+  }
+  if (!broken_stages_.contains(stage)) {
+    if (!went_wrong_as_it_ran(run(cases::plain_draw(stage).name).result)) return std::nullopt;
+    broken_stages_.insert(stage);
+  }
+  return fmt::format(
+      "the device also fails a {} shader with no LinAlg, so it may need a reset after a hang",
+      name(stage));
 }
 
 Catalogue load_catalogue(Worker& worker, std::span<const std::string> patterns) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -39,6 +40,11 @@ class Worker {
   std::string show(const std::string& name);
   // Edits cut the case down. `examine` must have found them legal.
   Outcome run(const std::string& name, const std::optional<random::Edits>& edits = {});
+  // As `run`. If a driver fails a draw, the reason also says whether it can draw at all.
+  Outcome run(const cases::Case& test);
+  // Why a failure in this stage may not be the shader's: the driver fails a draw with no LinAlg.
+  // It is not asked again once it has.
+  std::optional<std::string> trouble_with_draws(program::ShaderStage stage);
   random::Remnant examine(const std::string& name, const random::Edits& edits);
 
  private:
@@ -51,6 +57,7 @@ class Worker {
   worker::Supervisor supervisor_;
   std::optional<std::vector<caps::Configuration>> advertised_;
   job::DeviceInfo info_;
+  std::set<program::ShaderStage> broken_stages_;
 };
 
 // A device's cases.

@@ -131,23 +131,30 @@ class IdleDriver(ProgramTest):
 
 
 class Draws(RunTest):
-    """A stand-in for DXC logs when each compute shader (c) or draw (d) starts (+) and ends (-), and fails it."""
+    SUMS = "stage.pixel.accumulate.vector.f32.one_pixel", "stage.vertex.accumulate.vector.f32.one_vertex"
 
-    def log_of(self, *args):
+    def test_they_have_ended_before_a_compute_shader_can_hang(self):
+        # A stand-in for DXC logs when each compute shader (c) or draw (d) starts (+) and ends (-), and fails it.
         kind = 'case "$*" in *cs_6_10*) kind=c;; *) kind=d;; esac'
         script = f"{kind}; printf %s +$kind >> log; sleep 0.2; printf %s -$kind >> log; exit 1"
-        compiler = self.scripted_compiler(on_shader=script)
-        self.tilecheck(*args, "--device", "vulkan", "--jobs", 3, *compiler, code=1, env=IDLE)
-        return self.read("log")
-
-    def test_they_run_last_and_one_at_a_time(self):
         kernels = [f"random.s0.{kind}{number}" for kind in "kp" for number in range(3)]
-        stages = [name for stage in ("pixel", "vertex") for name in self.names(f"stage.{stage}.matvec")[:1]]
-        self.assertRegex(self.log_of("run", *stages, *kernels), r"^([+-]c){6,}(\+d-d){5,}$")
+        args = "--device", "vulkan", "--jobs", 3, *self.scripted_compiler(on_shader=script)
+        self.tilecheck("run", *kernels, *self.SUMS, *args, code=1, env=IDLE)
+        self.assertRegex(self.read("log"), r"^([+-]d){10,}([+-]c){6,}$")
 
-    def test_fuzz_runs_them_so_and_shrinks_them_so(self):
-        log = self.log_of("fuzz", "--count", 20, "--shrink", 20, "--shrink-time", 1)
-        self.assertRegex(log, r"^(([+-]c)+(\+d-d){2,}){2}$")
+    def test_a_device_that_cannot_draw_at_all_is_told_from_a_wrong_case(self):
+        stumbling = {**plain_driver(), "PLAIN_DRIVER_STUMBLES": "1"}
+        for case in self.SUMS:
+            with self.subTest(case):
+                results = self.run_cases(case, "--device", "vulkan", "--validate", code=1, env=IDLE)
+                self.assertIn(f"also fails a {case.split('.')[1]} shader with no LinAlg", results[case]["reason"])
+                results = self.run_cases(case, "--device", "vulkan", "--validate", code=1, env=stumbling)
+                self.assertEqual(results[case]["stage"], "result")
+                self.assertNotIn("no LinAlg", results[case]["reason"])
+
+    def test_such_a_failure_is_not_shrunk(self):
+        done = self.tilecheck("export", "random.s0.p1", "bug", "--device", "vulkan", env=IDLE)
+        self.assertIn("not shrunk: the device also fails a pixel shader with no LinAlg", done.stderr)
 
 
 class CompileOnly(ProgramTest):
