@@ -112,7 +112,7 @@ class OnTheIdleDriver(ProgramTest):
         others = ("slow-copy", "subgroup-barrier", "uniform-addend")
         shaders = [file for file in REPRODUCERS.glob("*.comp") if file.stem not in others]
         self.assertTrue(shaders)
-        for shader in shaders:
+        for shader in *shaders, *REPRODUCERS.glob("*.frag"):
             self.assert_valid(shader.with_suffix(".yaml"), shader)
 
 
