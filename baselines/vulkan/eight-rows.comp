@@ -1,7 +1,7 @@
 // A copy of a matrix at a size that the driver lists, loaded by rows and stored by columns, with a
 // barrier between (SPV_KHR_cooperative_matrix). It is right without the barrier, or with a constant stride.
 //
-// NVIDIA 580.178.04: most elements of rows 8 to 15 are wrong
+// NVIDIA 580.178.04: most elements of rows 8 to 15 are zeros, or are not written
 #version 460
 #pragma use_vulkan_memory_model
 #pragma tilecheck threads 64
