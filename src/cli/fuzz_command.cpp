@@ -74,7 +74,7 @@ std::vector<std::string> read_patterns(const std::string& file) {
     // A driver's message may have "#3" in it, so a comment's sign stands alone.
     std::ranges::replace(line, '\t', ' ');
     line.resize(std::min(line.size(), line.find(" # ")));
-    line.erase(line.find_last_not_of(" \r") + 1);
+    line.erase(line.find_last_not_of(' ') + 1);
     line.erase(0, line.find_first_not_of(' '));
     if (!line.empty() && !line.starts_with('#')) patterns.push_back(std::move(line));
   }

@@ -73,13 +73,7 @@ class Queue {
   std::vector<Entry> shrink_all(RunOptions options) && {
     const std::size_t most = options.in_process ? 1 : options.device.threads;
     const std::size_t crews = std::min({most, left_, entries_.size()});
-    if (crews > 1) options.device.threads /= static_cast<unsigned>(crews);
-    std::vector<std::future<void>> others;
-    while (others.size() + 1 < crews) {
-      others.push_back(std::async(std::launch::async, [&] { work(options); }));
-    }
-    if (crews > 0) work(options);
-    for (std::future<void>& other : others) other.get();
+    if (crews > 0) run_crews(std::move(options), crews);
     return std::move(entries_);
   }
 
@@ -91,8 +85,18 @@ class Queue {
     return &entries_[next_++];
   }
 
-  void work(const RunOptions& options) try {
-    Crew crew(options, Worker(options).advertised());
+  void run_crews(RunOptions options, std::size_t crews) try {
+    options.device.threads /= static_cast<unsigned>(crews);
+    const std::vector<caps::Configuration> advertised = Worker(options).advertised();
+    const auto run_one = [&] { work(Crew(options, advertised)); };
+    std::vector<std::future<void>> others;
+    while (others.size() + 1 < crews) others.push_back(std::async(std::launch::async, run_one));
+    run_one();
+    for (std::future<void>& other : others) other.get();
+  } catch (const worker::Stopped&) {  // NOLINT(bugprone-empty-catch): the rest stay as they are.
+  }
+
+  void work(Crew crew) {
     while (Entry* entry = take()) {
       try {
         entry->shrunk =
@@ -103,7 +107,6 @@ class Queue {
       const std::lock_guard lock(mutex_);
       if (entry->shrunk && is_muted(full_title(*entry->shrunk), limits_)) ++left_;
     }
-  } catch (const worker::Stopped&) {  // NOLINT(bugprone-empty-catch): the rest stay as they are.
   }
 
   const Triage& limits_;
